@@ -1,0 +1,55 @@
+"""An aligned face, and the fixed-size grey crop that the recogniser reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.pose import Box, Pose, cut
+
+PORTRAIT_PX = 144
+PORTRAIT_SPAN = 1.8
+"""Face widths across a portrait: the whole head, so that a later crop can be cut differently."""
+
+CROP_PX = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """An upright grey picture of one head, and five complex landmarks in its own pixels."""
+
+    grey: Array
+    landmarks: Array
+
+    @classmethod
+    def take(cls, grey: Array, landmarks: Array) -> "Portrait":
+        pose = Pose.of(landmarks)
+        in_widths = (landmarks - pose.centre) / pose.axis
+        inside = in_widths * PORTRAIT_PX / PORTRAIT_SPAN + (PORTRAIT_PX - 1) / 2 * (1 + 1j)
+        # Rounded to what the gallery stores, so that a stored face reads exactly as it did live.
+        return cls(cut(grey, pose, PORTRAIT_PX, PORTRAIT_SPAN), inside.astype(np.complex64))
+
+    def crop(self, size: int = CROP_PX, span: float = 1.0) -> Array:
+        """The normalised (size, size) uint8 crop, `span` face widths across."""
+        return cut(self.grey, Pose.of(self.landmarks), size, span)
+
+    @property
+    def turn(self) -> complex:
+        """How far the nose tip is from the face's centre line and rest height, in face widths."""
+        pose = Pose.of(self.landmarks)
+        return complex((self.landmarks[2] - pose.landmarks[2]) / pose.axis)
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A detection after alignment. `fit` is the aligner's log odds that it is a face."""
+
+    pose: Pose
+    box: Box
+    portrait: Portrait
+    fit: float
+
+    @classmethod
+    def at(cls, grey: Array, landmarks: Array, fit: float) -> "Face":
+        pose = Pose.of(landmarks)
+        return cls(pose, pose.box(grey.shape), Portrait.take(grey, landmarks), fit)

@@ -1,0 +1,51 @@
+"""Gradient-direction maps: how much edge points each way in each cell of a crop."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from cascades.arrays import Array
+
+DIRECTIONS = 8
+_ANGLES = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
+# A gradient counts towards a direction by cos(angle between them) - 0.6, where that is positive.
+_TUNING = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), np.full(DIRECTIONS, -0.6)], 1).astype("f4")
+
+
+@cache
+def pooling(size: int, cells: int, sigma_cells: float) -> Array:
+    """A (cells, size) matrix whose rows are Gaussian averages around each cell's centre."""
+    step = size / cells
+    centres = (np.arange(cells) + 0.5) * step - 0.5
+    weights = np.exp(-0.5 * ((np.arange(size) - centres[:, None]) / (sigma_cells * step)) ** 2)
+    weights[weights < 1e-4] = 0
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+def pool(maps: Array, cells: int, sigma_cells: float = 0.5) -> Array:
+    """Average (channels, size, size) maps down to (channels, cells, cells)."""
+    channels, size, _ = maps.shape
+    weights = pooling(size, cells, sigma_cells)
+    across = maps.reshape(-1, size) @ weights.T
+    return np.asarray(weights @ across.reshape(channels, size, cells))
+
+
+def even_out(maps: Array, floor: float = 0.1) -> Array:
+    """Divide (channels, cells, cells) maps by the energy nearby, and take the square root.
+
+    This removes local contrast, which is mostly light. `floor`, a share of the mean energy,
+    keeps the noise in flat areas from being blown up.
+    """
+    energy = pool(maps.mean(axis=0, keepdims=True), maps.shape[1], 1.0)
+    return np.asarray(np.sqrt(maps / (energy + (floor * float(energy.mean()) + 1e-6))))
+
+
+def direction_maps(picture: Array) -> Array:
+    """(8, size, size) float32 edge strength by direction, for a square picture."""
+    across = cv2.Sobel(picture, cv2.CV_32F, 1, 0, ksize=1)
+    down = cv2.Sobel(picture, cv2.CV_32F, 0, 1, ksize=1)
+    parts = np.array([across, down, cv2.magnitude(across, down)]).reshape(3, -1)
+    maps = _TUNING @ parts
+    np.maximum(maps, 0, out=maps)
+    return np.asarray(maps.reshape(DIRECTIONS, *picture.shape))

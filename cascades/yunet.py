@@ -1,0 +1,86 @@
+"""Rough face positions from Shiqi Yu's YuNet network, which copes with turned heads and poor light."""
+
+import hashlib
+import os
+import threading
+import urllib.request
+from pathlib import Path
+
+import cv2
+import numpy as np
+import platformdirs
+
+from cascades.arrays import Array
+from cascades.detection import Detection, shrink
+from cascades.errors import LiveRecogError
+from cascades.pose import Pose
+
+MODEL_URL = (
+    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/"
+    "face_detection_yunet_2023mar.onnx"
+)
+MODEL_SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
+
+_MAX_MODEL_BYTES = 5_000_000
+_SMALLEST_FACE_PX = 20
+_LARGEST_FACE_PX = 280  # it misses faces above about 300
+_PADDING_PX = 16
+_MIN_SCORE = 0.6
+
+
+class YuNetDetector:
+    """Safe to share between threads. With no `model`, OpenCV's copy is downloaded once."""
+
+    tilts: tuple[float, ...] = ()
+
+    def __init__(self, model: Path | None = None) -> None:
+        model = model or downloaded_model()
+        self._lock = threading.Lock()
+        try:
+            weights = np.fromfile(model, np.uint8, _MAX_MODEL_BYTES)
+            self._network = cv2.FaceDetectorYN.create(
+                "onnx", weights, np.empty(0, np.uint8), (32, 32), _MIN_SCORE
+            )
+            self._network.detect(np.zeros((32, 32, 3), np.uint8))
+        except (OSError, cv2.error):
+            raise LiveRecogError(
+                f"{model} is missing or is not a YuNet model. "
+                "Give the path of face_detection_yunet_2023mar.onnx."
+            ) from None
+
+    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0) -> list[Detection]:
+        scale, found = min(_SMALLEST_FACE_PX / min_face_px, 1.0), []
+        while True:
+            small = shrink(grey, scale)
+            found += [Detection(Pose.of(points / scale)) for points in self._landmarks(small)]
+            if min(small.shape) <= _LARGEST_FACE_PX:
+                return found
+            scale /= 4
+
+    def _landmarks(self, grey: Array) -> Array:
+        padded = cv2.copyMakeBorder(grey, *[_PADDING_PX] * 4, cv2.BORDER_CONSTANT)  # type: ignore[call-overload]
+        with self._lock:
+            self._network.setInputSize(padded.shape[::-1])
+            rows = self._network.detect(cv2.cvtColor(padded, cv2.COLOR_GRAY2BGR))[1]
+        if rows is None:
+            return np.empty((0, 5), complex)
+        return np.asarray((rows[:, 4:14] - _PADDING_PX).view(np.complex64))
+
+
+def downloaded_model(url: str = MODEL_URL, sha256: str = MODEL_SHA256) -> Path:
+    path = platformdirs.user_cache_path("live-recog", appauthor=False) / "yunet.onnx"
+    if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
+        return path
+    remedy = f"Fetch it from {url} and give its path with --yunet-model."
+    try:
+        with urllib.request.urlopen(url, timeout=20) as response:
+            content = response.read(_MAX_MODEL_BYTES)
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise LiveRecogError(f"The downloaded YuNet model has the wrong checksum. {remedy}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise LiveRecogError(f"Cannot download the YuNet model ({error}). {remedy}") from None
+    return path

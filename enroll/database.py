@@ -1,0 +1,121 @@
+"""Transactions on the gallery file.
+
+Each one has its own short connection, so any thread or process may use the file at any time. The
+rollback journal, unlike a write-ahead log, leaves no second file that could hold a forgotten face.
+"""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from cascades.errors import LiveRecogError
+from enroll.schema import FORMAT_VERSION, GalleryError, damaged, migrate, stored_version
+
+_BUSY_TIMEOUT_S = 30.0
+
+
+class Database:
+    """A gallery file that has been checked. It is not created until something is written."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.reading() as database:
+            if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise damaged(path)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view."""
+        with self._explained():
+            if self.path.exists():
+                with self._connect() as database:
+                    database.execute("BEGIN")
+                    version = stored_version(database, self.path)
+                    if version == FORMAT_VERSION:
+                        yield database
+                        return
+                if version:
+                    with self.writing() as database:
+                        yield database
+                    return
+            with closing(sqlite3.connect(":memory:")) as blank:
+                migrate(blank, 0)
+                yield blank
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of the block's changes are stored, or none."""
+        with self._explained():
+            if not self.path.exists():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(mode=0o600)
+            with self._connect() as database:
+                database.execute("BEGIN IMMEDIATE")
+                version = stored_version(database, self.path)
+                if version == 0:
+                    self.path.chmod(0o600)  # the user may have made the empty file
+                migrate(database, version)
+                yield database
+                database.execute("COMMIT")
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that no stale copy of a deleted row is left in a page's slack."""
+        with self._explained(), self._connect() as database:
+            database.execute("VACUUM")
+
+    def back_up(self, target: Path) -> None:
+        """Write a consistent copy, which only its owner can read, to a new file."""
+        if target.exists():
+            raise LiveRecogError(f"{target} already exists. Choose a new file name.")
+        try:
+            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+                draft = Path(scratch, "copy")
+                draft.touch(mode=0o600)
+                with self.reading() as database, closing(sqlite3.connect(draft)) as copy:
+                    try:
+                        database.backup(copy)
+                    except sqlite3.OperationalError as error:
+                        raise LiveRecogError(
+                            f"Cannot write {target}: {error}. Choose another place."
+                        ) from None
+                os.replace(draft, target)
+        except OSError as error:
+            raise LiveRecogError(
+                f"Cannot write {target}: {error.strerror}. Choose another place."
+            ) from None
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.absolute().as_uri()}?mode=rw"
+        with closing(
+            sqlite3.connect(address, uri=True, timeout=_BUSY_TIMEOUT_S, isolation_level=None)
+        ) as database:
+            database.execute("PRAGMA foreign_keys = ON")
+            database.execute("PRAGMA secure_delete = ON")
+            yield database
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise GalleryError(
+                f"Cannot use {self.path}: {error.strerror}. Choose another file with --gallery."
+            ) from None
+        except sqlite3.DatabaseError as error:
+            no_room = "Free some disk space and try again."
+            no_access = "Check that it is a file that you may read and write."
+            remedy = {
+                sqlite3.SQLITE_FULL: no_room,
+                sqlite3.SQLITE_IOERR: no_room,
+                sqlite3.SQLITE_BUSY: "Try again when the other program has finished with it.",
+                sqlite3.SQLITE_READONLY: no_access,
+                sqlite3.SQLITE_CANTOPEN: no_access,
+                sqlite3.SQLITE_PERM: no_access,
+            }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if remedy is None:
+                raise damaged(self.path) from error
+            raise GalleryError(f"Cannot use {self.path}: {error}. {remedy}") from None

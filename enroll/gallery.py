@@ -1,0 +1,219 @@
+"""The people who are enrolled, and their snapshots. One SQLite file is the only truth."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+from cascades.face import Portrait
+from enroll.database import Database
+from enroll.names import name_key, tidy_name
+from enroll.schema import damaged
+
+
+class NotEnrolled(LiveRecogError):
+    """No such person or snapshot."""
+
+
+class NameTaken(LiveRecogError):
+    """The name belongs to someone else."""
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    snapshot_ids: tuple[int, ...]
+    expires: float | None
+    """The Unix time at which they are forgotten, if they asked for that."""
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A face that was said not to be a person: its texture numbers, and no picture."""
+
+    id: int
+    person_id: int
+    texture: Array
+
+
+class Gallery:
+    """Safe to use from many threads and processes at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = Database(path)
+        self.forget_expired()
+
+    def people(self) -> list[Person]:
+        """Everyone, in order of name."""
+        with self.database.reading() as database:
+            return _people(database, "")
+
+    def find(self, name: str) -> Person | None:
+        with self.database.reading() as database:
+            return next(iter(_people(database, "WHERE name_key = ?", name_key(name))), None)
+
+    def person(self, name: str) -> Person:
+        person = self.find(name)
+        if person is None:
+            raise _not_enrolled(name)
+        return person
+
+    def portrait(self, snapshot_id: int) -> Portrait:
+        with self.database.reading() as database:
+            query = "SELECT png, landmarks FROM snapshots WHERE id = ?"
+            row = database.execute(query, (snapshot_id,)).fetchone()
+        if row is None:
+            raise NotEnrolled(f"There is no snapshot {snapshot_id}. It may have been removed.")
+        grey = cv2.imdecode(np.frombuffer(row[0], np.uint8), cv2.IMREAD_GRAYSCALE)
+        if grey is None or len(row[1]) != 40:
+            raise damaged(self.path)
+        return Portrait(grey, np.frombuffer(row[1], "<c8"))
+
+    def add(
+        self,
+        name: str,
+        portraits: Sequence[Portrait],
+        *,
+        new_person: bool = False,
+        expires: float | None = None,
+    ) -> None:
+        """Add snapshots to a person, who is created if need be, with `expires` if given."""
+        if not portraits:
+            raise ValueError("a person needs at least one snapshot")
+        rows = [
+            (p.landmarks.astype("<c8").tobytes(), cv2.imencode(".png", p.grey)[1].tobytes())
+            for p in portraits
+        ]
+        with self._changing() as database:
+            person = _person_id(database, name)
+            if person is None:
+                person = database.execute(
+                    "INSERT INTO people (name, name_key, expires) VALUES (?, ?, ?)",
+                    (tidy_name(name), name_key(name), expires),
+                ).lastrowid
+            elif new_person:
+                raise name_taken(name)
+            database.executemany(
+                "INSERT INTO snapshots (person, landmarks, png) VALUES (?, ?, ?)",
+                [(person, *row) for row in rows],
+            )
+
+    def rename(self, old: str, new: str) -> None:
+        with self._changing() as database:
+            person = _required_id(database, old)
+            if _person_id(database, new) not in (None, person):
+                raise name_taken(new)
+            database.execute(
+                "UPDATE people SET name = ?, name_key = ? WHERE id = ?",
+                (tidy_name(new), name_key(new), person),
+            )
+
+    def forget(self, name: str) -> None:
+        """Erase a person, their snapshots and their visits."""
+        with self._erasing() as database:
+            database.execute("DELETE FROM people WHERE id = ?", (_required_id(database, name),))
+
+    def forget_expired(self) -> None:
+        due = ("FROM people WHERE expires <= ?", (time.time(),))
+        with self.database.reading() as database:
+            anyone = database.execute(f"SELECT 1 {due[0]}", due[1]).fetchone()
+        if anyone:
+            with self._erasing() as database:
+                database.execute(f"DELETE {due[0]}", due[1])
+
+    def remove_snapshot(self, snapshot_id: int) -> None:
+        with self._erasing() as database:
+            (siblings,) = database.execute(
+                "SELECT count(*) FROM snapshots "
+                "WHERE person = (SELECT person FROM snapshots WHERE id = ?)",
+                (snapshot_id,),
+            ).fetchone()
+            if siblings == 0:
+                raise NotEnrolled(f"There is no snapshot {snapshot_id}. It may have been removed.")
+            if siblings == 1:
+                raise LiveRecogError("That is their only snapshot. Forget the person instead.")
+            database.execute("DELETE FROM snapshots WHERE id = ?", (snapshot_id,))
+
+    def rejections(self) -> list[Rejection]:
+        with self.database.reading() as database:
+            rows = database.execute("SELECT id, person, texture FROM rejections").fetchall()
+        return [Rejection(id_, person, np.frombuffer(blob, "<f2")) for id_, person, blob in rows]
+
+    def reject(self, name: str, texture: Array) -> None:
+        with self._changing() as database:
+            database.execute(
+                "INSERT INTO rejections (person, texture) VALUES (?, ?)",
+                (_required_id(database, name), texture.astype("<f2").tobytes()),
+            )
+
+    def withdraw_rejection(self, rejection_id: int) -> None:
+        with self._changing() as database:
+            database.execute("DELETE FROM rejections WHERE id = ?", (rejection_id,))
+
+    def setting(self, key: str) -> str | None:
+        with self.database.reading() as database:
+            row = database.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
+        return None if row is None else str(row[0])
+
+    def store_setting(self, key: str, value: str) -> None:
+        with self._changing() as database:
+            database.execute("REPLACE INTO settings VALUES (?, ?)", (key, value))
+
+    def revision(self) -> str | None:
+        """A token that is new after any change to people, snapshots, rejections or settings."""
+        return self.setting("revision")
+
+    @contextmanager
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        with self.database.writing() as database:
+            yield database
+            # Random, not a count, so that a restored backup is noticed too.
+            database.execute("REPLACE INTO settings VALUES ('revision', ?)", (secrets.token_hex(8),))
+
+    @contextmanager
+    def _erasing(self) -> Iterator[sqlite3.Connection]:
+        with self._changing() as database:
+            yield database
+        self.database.scrub()
+
+
+def name_taken(name: str) -> NameTaken:
+    return NameTaken(f"The name {tidy_name(name)} is taken. Choose another, or add an initial.")
+
+
+def _not_enrolled(name: str) -> NotEnrolled:
+    return NotEnrolled(f"Nobody is enrolled as {tidy_name(name)}. See: live-recog people list")
+
+
+def _people(database: sqlite3.Connection, where: str, *values: str) -> list[Person]:
+    rows = database.execute(
+        "SELECT people.id, name, group_concat(snapshots.id), expires FROM people "
+        f"JOIN snapshots ON person = people.id {where} GROUP BY people.id ORDER BY name_key",
+        values,
+    )
+    return [
+        Person(id_, name, tuple(sorted(map(int, ids.split(",")))), expires)
+        for id_, name, ids, expires in rows
+    ]
+
+
+def _person_id(database: sqlite3.Connection, name: str) -> int | None:
+    row = database.execute("SELECT id FROM people WHERE name_key = ?", (name_key(name),)).fetchone()
+    return None if row is None else int(row[0])
+
+
+def _required_id(database: sqlite3.Connection, name: str) -> int:
+    person = _person_id(database, name)
+    if person is None:
+        raise _not_enrolled(name)
+    return person

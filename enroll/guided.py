@@ -1,0 +1,95 @@
+"""Guided capture: prompts, advice and snapshots. It is fed faces and owns no camera."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.face import Face, Portrait
+from enroll.quality import SAME_FACE, assess, pick_varied, several_of_similar_size
+
+DURATION_S = 10.0
+MOST_SNAPSHOTS = 12
+
+_WALKED_AWAY_S = 4.0
+_GIVE_UP_S = 45.0
+_CANDIDATE_EVERY_S = 0.1
+_PROMPTS = (
+    "Look at the camera",
+    "Turn a little to your left",
+    "Turn a little to your right",
+    "Lift your chin a little",
+    "Look at the camera and smile",
+)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    state: Literal["capturing", "done", "abandoned"]
+    progress: float
+    """0 to 1. It moves only while the person is in view."""
+    prompt: str
+    advice: str | None = None
+
+
+class GuidedCapture:
+    """Follows one face, the first that it is sure of, and ignores every other.
+
+    Pass `signature` to say which face that must be.
+    """
+
+    def __init__(self, signature: Array | None = None, duration_s: float = DURATION_S) -> None:
+        self._duration_s = duration_s
+        self._last = signature
+        self._portraits: list[Portrait] = []
+        self._signatures: list[Array] = []
+        self._scores: list[float] = []
+        self._captured_s, self._kept_at_s = 0.0, -1.0
+        self._times: tuple[float, float, float] | None = None  # began, last fed, last seen
+
+    def feed(self, faces: Sequence[tuple[Face, Array]], time_s: float) -> Guidance:
+        """`faces` are the real ones in view, largest first, each with its signature."""
+        began, fed, seen = self._times or (time_s, time_s, time_s)
+        crowded = self._last is None and several_of_similar_size([face for face, _ in faces])
+        found = None if crowded else next((pair for pair in faces if self._is_them(pair[1])), None)
+        if found:
+            advice = self._keep(*found, min(time_s - fed, 0.5))
+        elif crowded:
+            advice = "one person at a time, please"
+        else:
+            advice = "that is not the same face: look at the camera" if faces else "step into view"
+        self._times = began, time_s, time_s if found else seen
+        progress = min(self._captured_s / self._duration_s, 1.0)
+        prompt = _PROMPTS[min(int(progress * len(_PROMPTS)), len(_PROMPTS) - 1)]
+        if progress == 1:
+            return Guidance("done", 1.0, "Done")
+        waiting = self._last is None  # they may still be walking from the keyboard
+        gone = not found and not waiting and time_s - seen > _WALKED_AWAY_S
+        if gone or time_s - began > _GIVE_UP_S:
+            return Guidance("abandoned", progress, "Cancelled. Nothing was stored.")
+        return Guidance("capturing", progress, prompt, advice)
+
+    def snapshots(self) -> list[Portrait]:
+        """The sharp, varied ones among those seen so far."""
+        if not self._portraits:
+            return []
+        picked = pick_varied(np.array(self._signatures), self._scores, MOST_SNAPSHOTS)
+        return [self._portraits[index] for index in picked]
+
+    def _is_them(self, signature: Array) -> bool:
+        if self._last is None:
+            return True
+        return any(signature @ known > SAME_FACE for known in (self._last, *self._signatures))
+
+    def _keep(self, face: Face, signature: Array, elapsed_s: float) -> str | None:
+        self._last = signature
+        self._captured_s += elapsed_s
+        quality = assess(face)
+        if self._captured_s - self._kept_at_s >= _CANDIDATE_EVERY_S:
+            self._kept_at_s = self._captured_s
+            self._portraits.append(face.portrait)
+            self._signatures.append(signature)
+            self._scores.append(quality.score)
+        return quality.advice

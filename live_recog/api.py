@@ -1,0 +1,213 @@
+"""The Python interface. The command line, the window and the kiosk are built on it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+from cascades.face import Portrait
+from enroll.gallery import Gallery, Person
+from enroll.intake import Intake, Note, Picture, Upload, take_in, to_grey
+from enroll.names import name_key, tidy_name
+from enroll.photos import files_under
+from enroll.quality import SAME_FACE
+from enroll.tree import people_in
+from live_recog.eigenfaces.basis import unit
+from live_recog.eigenfaces.features import texture
+from live_recog.eigenfaces.scoring import PARTS, Features
+from live_recog.fitting import Refitter, gallery_codes
+from live_recog.locations import default_gallery
+from live_recog.looking import Looker
+from live_recog.loop import run_loop
+from live_recog.recogniser import Recogniser, checked_strictness
+from live_recog.results import FrameResult, Sighting
+from live_recog.sources.frame import Source
+from live_recog.sources.opening import open_source
+
+Photo = str | Path | Upload | Array
+"""A path, or a BGR or grey uint8 array."""
+
+_MAX_WORKERS = 4  # each may hold a decoded photo
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    name: str
+    added: int
+    skipped: tuple[Note, ...] = ()
+    advice: tuple[Note, ...] = ()
+    resembles: str | None = None
+    """Another name that this face seems to be enrolled under."""
+
+
+class Session:
+    """An open gallery with its recogniser. It holds nothing that needs closing."""
+
+    def __init__(
+        self, gallery: Gallery, looker: Looker, features: Features, strictness: float | None
+    ) -> None:
+        self.gallery, self.looker = gallery, looker
+        self.refitter = Refitter(gallery, features, strictness)
+
+    def people(self) -> list[Person]:
+        self.gallery.forget_expired()
+        return self.gallery.people()
+
+    def rename(self, old: str, new: str) -> None:
+        self.gallery.rename(old, new)
+
+    def forget(self, name: str) -> None:
+        self.gallery.forget(name)
+
+    def enroll(
+        self,
+        name: str,
+        photos: Photo | Iterable[Photo],
+        cropped: bool = False,
+        on_picture: Callable[[], None] = lambda: None,
+    ) -> Enrolment:
+        """Add photos, folders or videos to a person, who is created if need be."""
+        if isinstance(photos, str | Path | Upload | np.ndarray):
+            photos = [photos]
+        pictures: list[Picture] = []
+        for photo in photos:
+            pictures += files_under(Path(photo)) if isinstance(photo, str | Path) else [photo]
+        return self._enroll({tidy_name(name): pictures}, cropped, on_picture)[0]
+
+    def enroll_tree(
+        self, folder: str | Path, cropped: bool = False, on_picture: Callable[[], None] = lambda: None
+    ) -> list[Enrolment]:
+        """Enrol each subfolder as one person."""
+        return self._enroll(dict(people_in(Path(folder))), cropped, on_picture)
+
+    def identify(self, photo: Photo, cropped: bool = False) -> list[Sighting]:
+        """Every detection in a photo or frame, largest first."""
+        return self._identify(photo, cropped, self.refitter.fresh())
+
+    def identify_many(
+        self, photos: Iterable[Photo], cropped: bool = False
+    ) -> Iterator[list[Sighting] | LiveRecogError]:
+        """The same on several cores, in order. A photo that cannot be read gives its error."""
+        recogniser, workers = self.refitter.fresh(), min(os.cpu_count() or 1, _MAX_WORKERS)
+
+        def identify(photo: Photo) -> list[Sighting] | LiveRecogError:
+            try:
+                return self._identify(photo, cropped, recogniser)
+            except LiveRecogError as error:
+                return error
+
+        ahead: deque[Future[list[Sighting] | LiveRecogError]] = deque()
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
+            for photo in photos:
+                ahead.append(pool.submit(identify, photo))
+                if len(ahead) > 2 * workers:
+                    yield ahead.popleft().result()
+            yield from (future.result() for future in ahead)
+
+    def watch(self, source: int | str | Path | Source = 0) -> Generator[FrameResult, None, None]:
+        """Label each frame of a camera, video, folder or stream. Leaving the loop releases it."""
+        opened = open_source(source) if isinstance(source, int | str | Path) else source
+        with closing(opened):
+            self.refitter.fresh()
+            yield from run_loop(opened, self.looker, self.refitter.latest)
+
+    def this_is(self, face: Sighting, name: str) -> Enrolment:
+        """Correct a label: add this face's best snapshots to `name`."""
+        if not face.snapshots or face.look is None:
+            raise LiveRecogError("That is not a face. Try again when the face is in full view.")
+        added = self.add_snapshots(name, face.snapshots)
+        recogniser = self.refitter.fresh()
+        for veto in recogniser.vetoes:
+            if recogniser.names[veto.person] == added.name and recogniser.holds(veto, face.look.code):
+                self.gallery.withdraw_rejection(veto.id)
+        return added
+
+    def not_this_person(self, face: Sighting) -> None:
+        """Correct a label: faces like this one will no longer get its name. No picture is stored."""
+        if face.name is None:
+            raise LiveRecogError("That face has no name on it, so there is nothing to correct.")
+        self.gallery.reject(face.name, np.mean([texture(shot) for shot in face.snapshots], axis=0))
+
+    def add_snapshots(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
+        """Store portraits that are already known to be this person's, as guided capture's are."""
+        resembles = self.owner(portraits, self.refitter.fresh(), besides=name)
+        self.gallery.add(name, portraits)
+        return Enrolment(self.gallery.person(name).name, len(portraits), resembles=resembles)
+
+    def owner(
+        self, portraits: Sequence[Portrait], recogniser: Recogniser, besides: str | None = None
+    ) -> str | None:
+        """The enrolled person whom any of these portraits would be named as."""
+        matches = recogniser.match(self.looker.background.encode(portraits))
+        others = [
+            match
+            for match in matches
+            if match and match.score > recogniser.threshold
+            if besides is None or name_key(match.closest) != name_key(besides)
+        ]
+        return max(others, key=lambda match: match.score).closest if others else None
+
+    def _identify(self, photo: Photo, cropped: bool, recogniser: Recogniser) -> list[Sighting]:
+        grey = to_grey(Path(photo) if isinstance(photo, str) else photo)
+        return recogniser.label(self.looker.looks(grey, cropped))
+
+    def _enroll(
+        self, people: dict[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
+    ) -> list[Enrolment]:
+        before = self.refitter.fresh()
+        results: list[Enrolment] = []
+        means = np.zeros((len(people), self.looker.background.parts["asymmetry"].stop), np.float32)
+        for row, (name, pictures) in enumerate(people.items()):
+            person = self.gallery.find(name)
+            existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
+            with threadpool_limits(1, "blas"):
+                intake: Intake = take_in(pictures, self.looker, existing, cropped, on_picture)
+            notes = tuple(intake.skipped), tuple(intake.advice)
+            result = Enrolment(person.name if person else name, len(intake.portraits), *notes)
+            if intake.portraits:
+                self.gallery.add(name, intake.portraits)
+                means[row] = unit(np.mean(intake.signatures, axis=0))
+                likeness = np.append(means[:row] @ means[row], SAME_FACE)
+                twin = results[likeness.argmax()].name if likeness.argmax() < row else None
+                result = replace(result, resembles=self.owner(intake.portraits, before, name) or twin)
+            results.append(result)
+        gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
+        return results
+
+
+def open_gallery(
+    path: str | Path | None = None,
+    *,
+    strictness: float | None = None,
+    detector: Literal["cascade", "yunet"] = "cascade",
+    yunet_model: str | Path | None = None,
+    features: Features = "texture",
+) -> Session:
+    """Open a gallery file: by default `LIVE_RECOG_GALLERY`, or else the user's own.
+
+    `strictness` is the percentage of strangers that may be given a name. By default it is the
+    gallery's stored setting, or else 1.
+    """
+    if detector not in ("cascade", "yunet"):
+        raise LiveRecogError(f"There is no detector called {detector}. Use cascade or yunet.")
+    if features not in PARTS:
+        raise LiveRecogError(f"There are no features called {features}. Use texture or pixels.")
+    if strictness is not None:
+        checked_strictness(strictness)
+    gallery = Gallery(Path(path).expanduser() if path else default_gallery())
+    if detector == "yunet" or yunet_model:
+        from cascades.yunet import YuNetDetector
+
+        looker = Looker(YuNetDetector(Path(yunet_model) if yunet_model else None))
+    else:
+        looker = Looker()
+    return Session(gallery, looker, features, strictness)

@@ -1,0 +1,123 @@
+"""What faces in general look like, and the code that places one face among them.
+
+A code is one float32 vector, with the parts that `Background.parts` names:
+
+    fine, coarse, asymmetry   texture in three eigenspaces, each whitened by how one person's photos
+                              differ (Moghaddam, Jebara and Pentland, 2000), at unit length
+    pixels                    plain eigenface coefficients, at unit length
+    conditions                the leading coarse-texture coefficients: mostly light, pose and camera
+    distance                  from face space, as a multiple of the typical face's
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.face import Portrait
+from live_recog.eigenfaces.basis import Basis, unit
+from live_recog.eigenfaces.features import ASYMMETRY, COARSE, FINE, pixels, texture
+
+WEIGHTS = Path(__file__).parent / "weights" / "background.npz"
+
+CHANNELS = {"fine": FINE, "coarse": COARSE, "asymmetry": ASYMMETRY}
+CONDITIONS_RANK = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    texture_mean: Array
+    projections: dict[str, Array]
+    """For each channel, (k, d): the principal components and the whitening, folded together."""
+    face_space: Basis
+    """Of coarse texture."""
+    typical_distance: float
+    eigenfaces: Basis
+    """Of pixels."""
+    variances: Array
+    """Of each entry of a code, over faces in general. Within a part they are uncorrelated."""
+
+    @cached_property
+    def parts(self) -> dict[str, slice]:
+        sizes = {name: len(self.projections[name]) for name in CHANNELS}
+        sizes |= {"pixels": len(self.eigenfaces.spread), "conditions": CONDITIONS_RANK, "distance": 1}
+        ends = accumulate(sizes.values())
+        return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
+
+    @property
+    def code_size(self) -> int:
+        return self.parts["distance"].stop
+
+    @cached_property
+    def recipe(self) -> int:
+        """Changes whenever training does, which makes stored codes stale."""
+        return zlib.crc32(self.variances.tobytes())
+
+    def encode(self, portraits: Sequence[Portrait]) -> Array:
+        """(n, code_size). A batch is several times cheaper than its faces one by one."""
+        if not portraits:
+            return np.empty((0, self.code_size), np.float32)
+        crops = np.array([portrait.crop() for portrait in portraits])
+        return self.encode_rows(np.array([texture(portrait) for portrait in portraits]), pixels(crops))
+
+    def encode_rows(self, textures: Array, pixel_rows: Array | None = None) -> Array:
+        """Codes from features. Without `pixel_rows`, the pixels part is zero."""
+        centred = textures - self.texture_mean
+        parts = [unit(centred[:, span] @ self.projections[name].T) for name, span in CHANNELS.items()]
+        if pixel_rows is None:
+            pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
+        parts.append(unit(self.eigenfaces.project(pixel_rows)))
+        shape = self.face_space.project(textures[:, COARSE])
+        parts.append(unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]))
+        missed = np.linalg.norm(textures[:, COARSE] - self.face_space.rebuild(shape), axis=1)
+        parts.append(missed[:, None] / self.typical_distance)
+        return np.hstack(parts, dtype=np.float32)
+
+    def signature(self, codes: Array) -> Array:
+        """Unit vectors whose dot product says how alike two faces are, with no gallery."""
+        return unit(codes[..., : self.parts["asymmetry"].stop])
+
+    def save(self, path: Path) -> None:
+        """Matrices are stored as 8-bit rows with a scale each, which costs no accuracy."""
+        arrays: dict[str, Array] = {
+            "texture_mean": self.texture_mean,
+            "typical_distance": np.array(self.typical_distance),
+            "variances": self.variances,
+        }
+        matrices = dict(self.projections)
+        for name, basis in (("face_space", self.face_space), ("eigenfaces", self.eigenfaces)):
+            arrays |= {f"{name}_mean": basis.mean, f"{name}_spread": basis.spread}
+            matrices[name] = basis.components
+        for name, matrix in matrices.items():
+            scale = np.abs(matrix).max(axis=1, keepdims=True).astype(np.float32) / 127
+            arrays |= {name: np.round(matrix / scale).astype(np.int8), f"{name}_scale": scale}
+        np.savez(path, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Background":
+        with np.load(path) as stored:
+
+            def matrix(name: str) -> Array:
+                return np.asarray(stored[name] * stored[f"{name}_scale"])
+
+            def basis(name: str) -> Basis:
+                return Basis(stored[f"{name}_mean"], matrix(name), stored[f"{name}_spread"])
+
+            return cls(
+                stored["texture_mean"],
+                {name: matrix(name) for name in CHANNELS},
+                basis("face_space"),
+                float(stored["typical_distance"]),
+                basis("eigenfaces"),
+                stored["variances"],
+            )
+
+
+@cache
+def shipped_background() -> Background:
+    return Background.load(WEIGHTS)

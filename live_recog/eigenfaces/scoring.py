@@ -1,0 +1,101 @@
+"""From template scores to the odds that the closest person is the right one.
+
+A stranger in the same light as an enrolled snapshot scores about as high as the right person does
+on another day. So a logistic model discounts the coarse score, the one that light sways, wherever
+shared conditions could explain it. docs/accuracy.md gives the fit and its left-out figures.
+"""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from cascades.arrays import Array
+from live_recog.eigenfaces.background import CHANNELS, Background
+from live_recog.eigenfaces.templates import Templates
+
+CALIBRATION = Path(__file__).parent / "weights" / "calibration.json"
+
+Features = Literal["texture", "pixels"]
+PARTS: dict[Features, tuple[str, ...]] = {"texture": tuple(CHANNELS), "pixels": ("pixels",)}
+
+CUES = (
+    "fine",
+    "coarse",
+    "asymmetry",
+    "coarse x alike conditions",
+    "coarse x one sitting",
+    "alike conditions / people",
+    "runner-up",
+    "constant",
+)
+
+# In spreads of the background's scores: what chance alone often gives.
+_ASYMMETRY_NOISE = 2.0
+_RUNNER_UP_NOISE = 3.0
+# Snapshots from one sitting have about this sameness. Averaging them removes noise but keeps that
+# day's light, so they attract strangers more than varied photos (0.5) or a single one (1.0) do.
+_SITTING, _SITTING_REACH = 0.8, 0.3
+_CALIBRATED_PEOPLE = 40  # the largest gallery in the fit
+
+
+@dataclass(frozen=True)
+class Calibration:
+    weights: tuple[float, ...]
+    """One for each of `CUES`. Their sum is the log odds, given even odds beforehand."""
+    shares: tuple[float, ...]
+    """Percentages of strangers, ascending..."""
+    thresholds: tuple[float, ...]
+    """...and the score that let no more through in any of the fitted conditions."""
+
+    def score(self, cues: Array, people: int) -> Array:
+        # Each further person is one more chance for a stranger to look like someone.
+        crowding = math.log(max(people / _CALIBRATED_PEOPLE, 1.0))
+        return np.asarray(cues @ np.array(self.weights) - crowding)
+
+    def threshold(self, percent: float) -> float:
+        return float(np.interp(math.log(percent), np.log(self.shares), self.thresholds))
+
+
+@cache
+def shipped_calibration(features: Features) -> Calibration:
+    stored = json.loads(CALIBRATION.read_text(encoding="utf-8"))[features]
+    return Calibration(**{name: tuple(values) for name, values in stored.items()})
+
+
+def compare(codes: Array, templates: Templates, background: Background) -> tuple[Array, Array]:
+    """For (n, code_size) codes: (n, people) closeness, and (n, people, len(CUES)) cues."""
+    raw = {
+        name: codes[:, background.parts[name]] @ weights.T
+        for name, weights in templates.weights.items()
+    }
+    coarse = raw["coarse"] if "coarse" in raw else raw["pixels"]
+    nothing = np.zeros_like(coarse)
+    fine = raw.get("fine", nothing)
+    # Its sign only says whether the picture is mirrored.
+    asymmetry = np.maximum(np.abs(raw.get("asymmetry", nothing)) - _ASYMMETRY_NOISE, 0)
+    closeness = 0.7 * fine + coarse + 0.7 * asymmetry
+    padded = np.column_stack([closeness, np.full((len(codes), 2), _RUNNER_UP_NOISE, np.float32)])
+    second, best = np.partition(padded, -2, axis=1)[:, -2:].T[:, :, None]
+    alike = np.maximum(raw["conditions"], 0)
+    one_sitting = np.maximum(1 - ((templates.sameness - _SITTING) / _SITTING_REACH) ** 2, 0)
+    cues = (
+        fine,
+        coarse,
+        asymmetry,
+        coarse * alike,
+        coarse * one_sitting,
+        alike / coarse.shape[1],  # other people from the same camera cancel its imprint
+        np.where(closeness >= best, second, best),
+        nothing + 1,
+    )
+    return closeness, np.stack(cues, axis=-1)
+
+
+def confidence(score: float) -> float:
+    """The chance that the closest person is right, if members and strangers are equally common."""
+    return 0.5 + 0.5 * math.tanh(score / 2)

@@ -1,0 +1,14 @@
+"""Where the user's gallery is kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+GALLERY_VARIABLE = "LIVE_RECOG_GALLERY"
+
+
+def default_gallery() -> Path:
+    if chosen := os.environ.get(GALLERY_VARIABLE):
+        return Path(chosen).expanduser()
+    return platformdirs.user_data_path("live-recog", appauthor=False) / "gallery.db"

@@ -1,0 +1,75 @@
+"""What the looks along one track add up to. No pixels are seen here.
+
+Codes are pooled rather than scores, so the evidence outlives a change to the gallery.
+"""
+
+import numpy as np
+
+from cascades.arrays import Array
+from live_recog.recogniser import Match, Recogniser
+from live_recog.results import Label
+
+# A long memory is what stops a stranger from being named by luck: one good moment hardly moves it.
+_MEMORY_S = 60.0
+_RECENT_S = 1.0
+_MIN_STEP_S = 0.02
+_FULL_STEP_S = 0.3  # looks closer together than this repeat each other, and count for less
+_CHECKING_S = 0.5
+# In log odds, relative to the threshold.
+_EARLY_MARGIN = 3.0  # needed at the first look, and gone once checking is over
+_RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the last second alone
+_HOLD = 2.0  # a name stays until the score falls this far
+_CONTRADICTION = 8.0  # or until the last second falls this far
+
+
+class _Mean:
+    def __init__(self, memory_s: float) -> None:
+        self._memory_s, self._weight = memory_s, 0.0
+        self.code: Array = np.zeros(1, np.float32)
+
+    def add(self, code: Array, quality: float, step_s: float) -> None:
+        weight = quality * step_s
+        self._weight = self._weight * (1 - step_s / self._memory_s) + weight
+        self.code = self.code + (code - self.code) * np.float32(weight / self._weight)
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.label = Label.CHECKING
+        self.match: Match | None = None
+        self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
+        self._span: tuple[float, float] | None = None
+
+    @property
+    def code(self) -> Array:
+        """The quality-weighted mean so far."""
+        return self._whole.code
+
+    def add(self, code: Array, quality: float, time_s: float) -> None:
+        first, last = self._span or (time_s, time_s)
+        self._span = first, time_s
+        for mean in (self._whole, self._recent):
+            mean.add(code, max(quality, 1e-3), min(max(time_s - last, _MIN_STEP_S), _FULL_STEP_S))
+
+    def decide(self, recogniser: Recogniser) -> None:
+        """Bring `label` and `match` up to date."""
+        first, last = self._span or (0.0, 0.0)
+        unsettled = max(1 - (last - first) / _CHECKING_S, 0.0)
+        whole, recent = recogniser.match(np.array([self._whole.code, self._recent.code]))
+        if whole is None or recent is None:
+            self.label, self.match = Label.UNKNOWN, None
+            return
+        threshold = recogniser.threshold
+        held = self.match.closest if self.match and self.label is Label.KNOWN else None
+
+        def passes(match: Match, margin: float) -> bool:
+            return match.score > threshold + (-_HOLD if match.closest == held else margin)
+
+        upheld = recent.closest == whole.closest and recent.score > threshold - _CONTRADICTION
+        if upheld and passes(whole, _EARLY_MARGIN * unsettled):
+            self.label, self.match = Label.KNOWN, whole
+        elif passes(recent, _RECENT_MARGIN):
+            self.label, self.match = Label.KNOWN, recent
+        else:
+            self.label = Label.CHECKING if unsettled else Label.UNKNOWN
+            self.match = min(whole, recent, key=lambda match: match.score)

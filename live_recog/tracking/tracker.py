@@ -1,0 +1,131 @@
+"""One `update` a frame: follow the faces, find newcomers, and keep each name with its own face.
+
+The aligner follows a face. Whenever its patch has changed since the last look, it is measured
+again, and the track goes on only if the new look is like the old. So neither a cut nor a crossing
+can hand a name to someone else.
+"""
+
+from itertools import count
+
+from cascades.arrays import Array
+from cascades.face import Face
+from cascades.finder import SURE_FIT
+from cascades.pose import Pose
+from enroll.quality import SAME_FACE
+from live_recog.looking import Looker
+from live_recog.recogniser import Recogniser
+from live_recog.results import FrameResult, Look
+from live_recog.sources.frame import Frame
+from live_recog.tracking.decoys import Decoys
+from live_recog.tracking.patch import UNCHANGED, patch
+from live_recog.tracking.search import Search
+from live_recog.tracking.track import Track
+
+_STILL = 0.96  # a patch this like the last one has not moved by a visible amount
+_HIDDEN_S = 0.5  # how long a track survives looks that are not a face
+_REMEMBERED_S = 2.0  # how long a lost track can be taken up again
+
+
+class Tracker:
+    def __init__(self, looker: Looker) -> None:
+        self._looker = looker
+        self._numbers = count(1)
+        self._recogniser: Recogniser | None = None
+        self._reset(())
+
+    def _reset(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._tracks: list[Track] = []
+        self._lost: list[Track] = []
+        self._decoys = Decoys(self._numbers)
+        self._search = Search(self._looker.finder.detector, shape or (1, 1))
+
+    def update(self, frame: Frame, recogniser: Recogniser) -> FrameResult:
+        grey, now = frame.grey, frame.time_s
+        if frame.notice:
+            self._reset(())
+            return FrameResult(frame, ())
+        if grey.shape != self._shape:
+            self._reset(grey.shape)
+        self._lost = [track for track in self._lost if now - track.looked_at_s < _REMEMBERED_S]
+
+        due = self._follow(grey, now)
+        followed = [track.pose for track in self._tracks]
+        newcomers = [
+            face
+            for face in self._looker.finder.settle(grey, self._search.candidates(grey, now, followed))
+            if not any(face.pose.overlaps(pose) for pose in followed)
+        ]
+        if due or newcomers:
+            looks = self._looker.measure([*due.values(), *newcomers])
+            unclaimed = looks[len(due) :]
+            for track, look in zip(due, looks, strict=False):
+                hidden_too_long = not look.is_face and now - track.face_at_s > _HIDDEN_S
+                if track.continues_with(look, recogniser) and not hidden_too_long:
+                    track.add(look, track.patch, now)
+                else:
+                    self._lose(track)
+                    unclaimed.append(look)
+            for look in unclaimed:
+                self._place(look, grey, now)
+
+        for track in self._tracks:
+            if track.looked_at_s == now or recogniser is not self._recogniser:
+                track.evidence.decide(recogniser)
+        self._recogniser = recogniser
+        faces = [track.sighting(grey.shape) for track in self._tracks]
+        faces += self._decoys.sightings(grey, now, [track.pose for track in self._tracks])
+        return FrameResult(frame, tuple(sorted(faces, key=lambda face: -face.box[2] * face.box[3])))
+
+    def _follow(self, grey: Array, now: float) -> dict[Track, Face]:
+        """Move each track to its face. Returns the faces that need a new look."""
+        due, steadiness = {}, {}
+        aligner = self._looker.finder.aligner
+        for track in list(self._tracks):
+            here = patch(grey, track.pose)
+            steadiness[track] = float(here @ track.patch)
+            unchanged = steadiness[track] > _STILL and here @ track.looked_patch > UNCHANGED
+            if unchanged and not track.look_is_due(now):
+                continue
+            near = steadiness[track] > UNCHANGED
+            landmarks, fit = aligner.align(grey, track.pose, first_stage=2 if near else 1)
+            if fit < SURE_FIT:
+                wide = aligner.align(grey, Pose.of(aligner.align(grey, track.pose)[0]), first_stage=2)
+                landmarks, fit = max((landmarks, fit), wide, key=lambda result: result[1])
+            pose = Pose.of(landmarks)
+            if fit < 0 or min(pose.box(grey.shape)[2:]) < pose.width / 2:
+                self._lose(track)
+                continue
+            track.move(pose, patch(grey, pose))
+            steadiness[track] = float(track.patch @ track.looked_patch)
+            if steadiness[track] < UNCHANGED or track.look_is_due(now):
+                due[track] = Face.at(grey, landmarks, fit)
+        # Where two tracks have met on one face, it belongs to the one that has changed less.
+        kept: list[Track] = []
+        for track in sorted(self._tracks, key=lambda track: -steadiness[track]):
+            if any(track.pose.overlaps(other.pose) for other in kept):
+                self._lose(track)
+                due.pop(track, None)
+            else:
+                kept.append(track)
+        return due
+
+    def _lose(self, track: Track) -> None:
+        self._tracks.remove(track)
+        self._lost.append(track)
+        self._search.recheck(track.pose, at_once=True)
+
+    def _place(self, look: Look, grey: Array, now: float) -> None:
+        """Give a look that no track followed to a lost track, a new track or the decoys."""
+        if not look.is_face:
+            if self._decoys.add(look, grey, now):
+                self._search.recheck(look.face.pose)
+            return
+        signature, here = self._looker.background.signature(look.code), patch(grey, look.face.pose)
+        track = max(self._lost, key=lambda track: track.likeness(signature), default=None)
+        if track and track.likeness(signature) > SAME_FACE:
+            self._lost.remove(track)
+            track.add(look, here, now)
+        else:
+            track = Track(next(self._numbers), look, here, now)
+        self._tracks.append(track)

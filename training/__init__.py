@@ -1,0 +1,1 @@
+"""Rebuilds the shipped weights. Run `python -m training --help`."""

@@ -1,0 +1,77 @@
+"""Copies of a training photo as poor light and cheap cameras would show it."""
+
+import cv2
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.pose import Pose
+
+
+def spoil(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
+    """Random side light, exposure, blur, noise and compression."""
+    picture = grey.astype(np.float32) / 255
+    if rng.random() < 0.6:
+        picture *= _side_light(grey.shape, pose, rng)
+    if rng.random() < 0.2:
+        picture = _backlit(picture, pose, rng)
+    if rng.random() < 0.4:
+        scale = min(rng.uniform(35, 90) / pose.width, 1.0)
+        small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        picture = cv2.resize(small, grey.shape[::-1]).astype(np.float32)
+    exposure = rng.choice([rng.uniform(0.15, 0.5), rng.uniform(0.7, 1.3), rng.uniform(1.3, 2.2)])
+    picture = picture ** np.float32(np.exp(rng.normal(0, 0.25))) * np.float32(255 * exposure)
+    picture += rng.standard_normal(grey.shape, np.float32) * np.float32(rng.uniform(0, 2.5))
+    spoiled: Array = picture.clip(0, 255).astype(np.uint8)
+    if rng.random() < 0.4:
+        packed = cv2.imencode(".jpg", spoiled, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 90))])
+        spoiled = np.asarray(cv2.imdecode(packed[1], cv2.IMREAD_GRAYSCALE))
+    return spoiled
+
+
+def _face_coordinates(shape: tuple[int, ...], pose: Pose) -> tuple[Array, Array]:
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    points = ((columns + 1j * rows - pose.centre) / pose.axis).astype(np.complex64)
+    return points.real, points.imag
+
+
+def _side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
+    """Lambertian shading of a rough head: a dome with a nose, eye sockets and lips."""
+    x, y = _face_coordinates(shape, pose)
+
+    def bump(at_x: float, at_y: float, wide: float, tall: float) -> Array:
+        return np.asarray(np.exp(-(((np.abs(x) - at_x) / wide) ** 2) - ((y - at_y) / tall) ** 2))
+
+    depth = 0.55 * np.exp(-((x / 0.5) ** 4) / 2 - (x / 0.6) ** 2 - ((y - 0.05) / 0.85) ** 4)
+    depth += 0.10 * bump(0, 0.07, 0.08, 0.09) + 0.05 * bump(0, -0.06, 0.05, 0.13)
+    depth += 0.025 * bump(0, 0.3, 0.16, 0.07) - 0.05 * bump(0.19, -0.14, 0.13, 0.08)
+    slope_y, slope_x = np.gradient(depth * np.float32(pose.width))
+    light_x, light_y = rng.normal(0, 1, 2) * [1.0, 0.7] * rng.choice([0.8, 2.0, 4.0])
+    facing = (1 - slope_x * light_x - slope_y * light_y) / np.sqrt(1 + slope_x**2 + slope_y**2)
+    ambient = np.exp(rng.uniform(-3.5, 0))
+    return np.asarray((facing.clip(0, 1.6) + ambient) / (1 + ambient), np.float32)
+
+
+def _backlit(picture: Array, pose: Pose, rng: np.random.Generator) -> Array:
+    """A dim, hazy head against a white window."""
+    x, y = _face_coordinates(picture.shape, pose)
+    reach = ((x - rng.normal(0, 0.03)) / rng.uniform(0.44, 0.54)) ** 2 + ((y + 0.05) / 0.72) ** 2
+    behind = ((reach - 1) * 8).clip(0, 1) * (np.abs(x) > 0.3)
+    head = picture * rng.uniform(0.15, 0.4) + rng.uniform(0.02, 0.15)
+    return np.asarray(head * (1 - behind) + behind * rng.uniform(0.6, 1.5), np.float32)
+
+
+def obstruct(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
+    """Sometimes a hand-sized blob over the face, sometimes a frame cut tight around it."""
+    roll = rng.random()
+    if roll < 0.12:
+        at = pose.centre + pose.axis * complex(rng.uniform(-0.5, 0.5), rng.uniform(0, 0.6))
+        axes = tuple(int(pose.width * rng.uniform(0.08, 0.25)) for _ in range(2))
+        blob = ((at.real, at.imag), (2 * axes[0], 2 * axes[1]), rng.uniform(0, 180))
+        return cv2.ellipse(grey.copy(), blob, (int(rng.integers(20, 230)),), -1)
+    if roll < 0.3:
+        reach = pose.width * rng.uniform([0.34, 0.34, 0.32, 0.42], [0.55, 0.55, 0.7, 0.7])
+        x, y = pose.centre.real, pose.centre.imag
+        columns = np.arange(grey.shape[1]).clip(int(x - reach[0]), int(x + reach[1]))
+        rows = np.arange(grey.shape[0]).clip(int(y - reach[2]), int(y + reach[3]))
+        return np.asarray(grey.take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
+    return grey
