@@ -37,8 +37,10 @@ def even_out(maps: Array, floor: float = 0.1) -> Array:
     This removes local contrast, which is mostly light. `floor`, a share of the mean energy,
     keeps the noise in flat areas from being blown up.
     """
-    energy = pool(maps.mean(axis=0, keepdims=True), maps.shape[1], 1.0)
-    return np.asarray(np.sqrt(maps / (energy + (floor * float(energy.mean()) + 1e-6))))
+    blur = pooling(maps.shape[1], maps.shape[1], 1.0)
+    energy = blur @ np.add.reduce(maps) @ blur.T
+    energy += floor * cv2.mean(energy)[0] + 1e-5
+    return np.asarray(np.sqrt(maps * (len(maps) / energy)))
 
 
 def direction_maps(picture: Array) -> Array:

@@ -6,6 +6,7 @@ The settings are loose on purpose: the aligner and face space remove the false a
 import cmath
 import math
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -18,6 +19,7 @@ from cascades.pose import Pose
 
 _WINDOW_PX = 20
 _SCALE_STEP = 1.2
+_OCTAVE_STEP = 2 ** (1 / 3)
 _PADDING = 0.12  # of the shorter side, so that a face which fills the picture is found
 _TILT = math.radians(24)  # the cascade itself copes with about half of this
 # The cascade skips windows of low contrast, which a face against a bright window has.
@@ -49,7 +51,7 @@ class HaarDetector:
         cascade: cv2.CascadeClassifier = self._per_thread.cascade
         return cascade
 
-    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0) -> list[Detection]:
+    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False) -> list[Detection]:
         scale = min(_WINDOW_PX / min_face_px, 1.0)
         small = cv2.LUT(shrink(grey, scale), _LIFT_SHADOWS)
         pad = min(round(_PADDING * min(small.shape)), 10)
@@ -60,7 +62,9 @@ class HaarDetector:
             small = cv2.warpAffine(small, matrix, small.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
         turn = cmath.exp(1j * tilt)
         groups: list[list[Pose]] = []
-        for x, y, side, _ in self._cascade().detectMultiScale(small, _SCALE_STEP, 0):
+        hits = self._quick_hits(small) if quick else self._cascade().detectMultiScale(small, _SCALE_STEP, 0)
+        # Sorted, because OpenCV's threads finish in any order and results must repeat.
+        for x, y, side, _ in sorted(tuple(map(int, hit)) for hit in hits):
             centre = middle + (complex(x + side / 2, y + side / 2) - middle) * turn
             hit = Pose((centre - pad * (1 + 1j)) / scale, float(side) / scale * turn)
             group = next((group for group in groups if _same_place(group[0], hit)), None)
@@ -70,6 +74,14 @@ class HaarDetector:
                 group.append(hit)
         # OpenCV's own grouping drops lone hits, and a face half in shadow often gives only one.
         return [Detection(_mean(group), faint=len(group) == 1) for group in groups]
+
+    def _quick_hits(self, picture: Array) -> Iterator[Array]:
+        """One octave at a time. Above twice its window, OpenCV tries four times as many places."""
+        largest, scale = (2 * _WINDOW_PX - 4,) * 2, 1
+        while min(picture.shape) >= _WINDOW_PX:
+            for hit in self._cascade().detectMultiScale(picture, _OCTAVE_STEP, 0, maxSize=largest):
+                yield np.asarray(hit) * scale
+            picture, scale = shrink(picture, 0.5), 2 * scale
 
 
 def _same_place(one: Pose, other: Pose) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -32,6 +33,8 @@ class Person:
     id: int
     name: str
     snapshot_ids: tuple[int, ...]
+    takes: tuple[int, ...]
+    """For each snapshot, a number that is shared by those from one video or capture."""
     expires: float | None
     """The Unix time at which they are forgotten, if they asked for that."""
 
@@ -84,10 +87,14 @@ class Gallery:
         name: str,
         portraits: Sequence[Portrait],
         *,
+        takes: Sequence[int] | None = None,
         new_person: bool = False,
         expires: float | None = None,
     ) -> None:
-        """Add snapshots to a person, who is created if need be, with `expires` if given."""
+        """Add snapshots to a person, who is created if need be, with `expires` if given.
+
+        `takes` numbers the source of each portrait from 0. By default they all share one.
+        """
         if not portraits:
             raise ValueError("a person needs at least one snapshot")
         rows = [
@@ -103,9 +110,12 @@ class Gallery:
                 ).lastrowid
             elif new_person:
                 raise name_taken(name)
+            (first,) = database.execute(
+                "SELECT coalesce(max(take) + 1, 0) FROM snapshots WHERE person = ?", (person,)
+            ).fetchone()
             database.executemany(
-                "INSERT INTO snapshots (person, landmarks, png) VALUES (?, ?, ?)",
-                [(person, *row) for row in rows],
+                "INSERT INTO snapshots (person, take, landmarks, png) VALUES (?, ?, ?, ?)",
+                [(person, first + take, *row) for take, row in zip(takes or [0] * len(rows), rows, strict=True)],
             )
 
     def rename(self, old: str, new: str) -> None:
@@ -197,14 +207,15 @@ def _not_enrolled(name: str) -> NotEnrolled:
 
 def _people(database: sqlite3.Connection, where: str, *values: str) -> list[Person]:
     rows = database.execute(
-        "SELECT people.id, name, group_concat(snapshots.id), expires FROM people "
-        f"JOIN snapshots ON person = people.id {where} GROUP BY people.id ORDER BY name_key",
+        "SELECT people.id, name, expires, snapshots.id, take FROM people "
+        f"JOIN snapshots ON person = people.id {where} ORDER BY name_key, snapshots.id",
         values,
     )
-    return [
-        Person(id_, name, tuple(sorted(map(int, ids.split(",")))), expires)
-        for id_, name, ids, expires in rows
-    ]
+    people = []
+    for (id_, name, expires), own in groupby(rows, lambda row: row[:3]):
+        snapshot_ids, takes = zip(*(row[3:] for row in own), strict=True)
+        people.append(Person(id_, name, snapshot_ids, takes, expires))
+    return people
 
 
 def _person_id(database: sqlite3.Connection, name: str) -> int | None:

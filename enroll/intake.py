@@ -57,6 +57,8 @@ class Note:
 class Intake:
     portraits: list[Portrait]
     signatures: list[Array]
+    takes: list[int]
+    """Which picture or video each portrait came from."""
     skipped: list[Note]
     advice: list[Note]
 
@@ -82,7 +84,7 @@ def take_in(
     on_picture: Callable[[], None] = lambda: None,
 ) -> Intake:
     """One person's snapshots. Pictures that repeat each other or `existing` ones are skipped."""
-    intake = Intake([], [], [], [])
+    intake = Intake([], [], [], [], [])
     known = list(examiner.signatures(existing))
     for number, picture in enumerate(pictures, 1):
         source = _name_of(picture, number)
@@ -99,6 +101,7 @@ def take_in(
         else:
             intake.portraits.extend(face.portrait for face, _ in found)
             intake.signatures.extend(signature for _, signature in found)
+            intake.takes.extend([number - 1] * len(found))
             known.extend(signature for _, signature in found)
             if advice := assess(found[0][0]).advice:
                 intake.advice.append(Note(source, advice))

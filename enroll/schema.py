@@ -18,9 +18,10 @@ _MIGRATIONS = (
         """CREATE TABLE snapshots (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            take INTEGER NOT NULL,
             landmarks BLOB NOT NULL,
             png BLOB NOT NULL)""",
-        "CREATE INDEX snapshots_by_person ON snapshots (person)",
+        "CREATE INDEX snapshots_by_person ON snapshots (person, take)",
         """CREATE TABLE rejections (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,

@@ -16,7 +16,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
 from enroll.gallery import Gallery, Person
-from enroll.intake import Intake, Note, Picture, Upload, take_in, to_grey
+from enroll.intake import Note, Picture, Upload, take_in, to_grey
 from enroll.names import name_key, tidy_name
 from enroll.photos import files_under
 from enroll.quality import SAME_FACE
@@ -25,7 +25,7 @@ from live_recog.eigenfaces.basis import unit
 from live_recog.eigenfaces.features import texture
 from live_recog.eigenfaces.scoring import PARTS, Features
 from live_recog.fitting import Refitter, gallery_codes
-from live_recog.locations import default_gallery
+from live_recog.locations import gallery_path
 from live_recog.looking import Looker
 from live_recog.loop import run_loop
 from live_recog.recogniser import Recogniser, checked_strictness
@@ -170,11 +170,11 @@ class Session:
             person = self.gallery.find(name)
             existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
             with threadpool_limits(1, "blas"):
-                intake: Intake = take_in(pictures, self.looker, existing, cropped, on_picture)
+                intake = take_in(pictures, self.looker, existing, cropped, on_picture)
             notes = tuple(intake.skipped), tuple(intake.advice)
             result = Enrolment(person.name if person else name, len(intake.portraits), *notes)
             if intake.portraits:
-                self.gallery.add(name, intake.portraits)
+                self.gallery.add(name, intake.portraits, takes=intake.takes)
                 means[row] = unit(np.mean(intake.signatures, axis=0))
                 likeness = np.append(means[:row] @ means[row], SAME_FACE)
                 twin = results[likeness.argmax()].name if likeness.argmax() < row else None
@@ -203,7 +203,7 @@ def open_gallery(
         raise LiveRecogError(f"There are no features called {features}. Use texture or pixels.")
     if strictness is not None:
         checked_strictness(strictness)
-    gallery = Gallery(Path(path).expanduser() if path else default_gallery())
+    gallery = Gallery(gallery_path(path))
     if detector == "yunet" or yunet_model:
         from cascades.yunet import YuNetDetector
 

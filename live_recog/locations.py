@@ -8,7 +8,7 @@ import platformdirs
 GALLERY_VARIABLE = "LIVE_RECOG_GALLERY"
 
 
-def default_gallery() -> Path:
-    if chosen := os.environ.get(GALLERY_VARIABLE):
+def gallery_path(chosen: str | Path | None) -> Path:
+    if chosen := chosen or os.environ.get(GALLERY_VARIABLE):
         return Path(chosen).expanduser()
     return platformdirs.user_data_path("live-recog", appauthor=False) / "gallery.db"

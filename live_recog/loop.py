@@ -21,13 +21,13 @@ def run_loop(
     source: Source, looker: Looker, recogniser: Callable[[], Recogniser]
 ) -> Generator[FrameResult, None, None]:
     """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
-    tracker = Tracker(looker)
-
-    def step(frame: Frame) -> FrameResult:
-        return tracker.update(frame, recogniser())
-
     # One face's matrices are too small to share out, and idle BLAS threads spin on a whole core.
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as searcher:
+        tracker = Tracker(looker, searcher)
+
+        def step(frame: Frame) -> FrameResult:
+            return tracker.update(frame, recogniser())
+
         yield from _keeping_up(source, step) if source.live else map(step, source)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
+from enroll.quality import SAME_FACE
 from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.scoring import PARTS, Features, compare, shipped_calibration
 from live_recog.eigenfaces.templates import Templates, fit_templates
@@ -27,7 +28,7 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class Veto:
-    """A correction, "not this person". It holds for faces that are more like `signature` than like the person."""
+    """A correction, "not this person". It holds for faces that match `signature`, or are more like it than like the person."""
 
     id: int
     person: int
@@ -87,7 +88,7 @@ class Recogniser:
     def holds(self, veto: Veto, code: Array) -> bool:
         signature = shipped_background().signature
         person = self.templates.means[veto.person].astype(np.float32)
-        return bool(signature(code) @ (veto.signature - signature(person)) > 0)
+        return bool(signature(code) @ veto.signature > min(signature(code) @ signature(person), SAME_FACE))
 
     def label(self, looks: Sequence[Look]) -> list[Sighting]:
         """The verdicts on faces in a still picture."""

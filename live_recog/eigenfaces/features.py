@@ -25,6 +25,7 @@ _GRADIENT_WEIGHT = 0.6  # brings their variance down to that of the Gabor maps
 _ENVELOPE = 0.6  # of a wavelength
 
 _WAVE_MIRROR = -np.arange(DIRECTIONS) % DIRECTIONS
+_SHARED_DOWN = np.minimum(np.arange(DIRECTIONS), _WAVE_MIRROR)  # mirrored waves differ only across
 _GRADIENT_MIRROR = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 _LOG = np.log(np.arange(256, dtype=np.float32) + 4)
 
@@ -62,14 +63,14 @@ def pixels(crops: Array) -> Array:
 def _local_contrast(logged: Array, sigma_px: float) -> Array:
     detail = logged - cv2.GaussianBlur(logged, (0, 0), sigma_px)
     strength = cv2.GaussianBlur(np.abs(detail), (0, 0), sigma_px)
-    return np.asarray(detail / (strength + (0.3 * float(strength.mean()) + 1e-5)))
+    return np.asarray(detail / (strength + (0.3 * cv2.mean(strength)[0] + 1e-5)))
 
 
 def _gabor(picture: Array, wavelength_px: float, cells: int) -> Array:
     """(8, cells, cells) magnitudes. A round Gabor filter is separable: two matrix products."""
     down, across = _gabor_filters(wavelength_px, 2 * cells)
-    columns = (picture.T @ down).view(np.complex64).reshape(_VIEW_PX, DIRECTIONS, 2 * cells)
-    return pool(np.abs(columns.transpose(1, 2, 0) @ across), cells)
+    columns = (picture.T @ down).view(np.complex64).reshape(_VIEW_PX, -1, 2 * cells)
+    return pool(np.abs(columns.transpose(1, 2, 0)[_SHARED_DOWN] @ across), cells)
 
 
 @cache
@@ -83,7 +84,7 @@ def _gabor_filters(wavelength_px: float, samples: int) -> tuple[Array, Array]:
         for part in (np.sin(angles), np.cos(angles))
     )
     # Held as pairs of reals, because the picture is real and that product is half the work.
-    return np.hstack(list(down)).view(np.float32), across
+    return np.hstack(list(down[: DIRECTIONS // 2 + 1])).view(np.float32), across
 
 
 def _halves(maps: Array, mirror: Array) -> Array:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import count
 from typing import Protocol
 
@@ -33,7 +34,8 @@ class Capture(Protocol):
 class _Feed:
     """The newest good picture, and what was wrong with the last bad one."""
 
-    def __init__(self) -> None:
+    def __init__(self, wary: bool) -> None:
+        self.wary = wary
         self.changed = threading.Condition()
         self.picture: Array | None = None
         self.captured_at = 0.0
@@ -43,6 +45,12 @@ class _Feed:
         self._brightness = 0.0
 
     def offer(self, picture: Array) -> None:
+        if not self.wary or self._is_good(picture):
+            with self.changed:
+                self.picture, self.captured_at = picture, time.time()
+                self.changed.notify()
+
+    def _is_good(self, picture: Array) -> bool:
         sample = picture[::8, ::8]
         brightness, before = float(sample.mean()), self._brightness
         self._brightness = brightness
@@ -54,9 +62,8 @@ class _Feed:
             self.fault = "is frozen on one frame"
         else:
             self._sample, self._last, self.fault = sample, picture, "has stopped sending"
-            with self.changed:
-                self.picture, self.captured_at = picture, time.time()
-                self.changed.notify()
+            return True
+        return False
 
     def take(self, timeout_s: float) -> tuple[Array | None, float]:
         with self.changed:
@@ -96,7 +103,8 @@ class LiveSource:
     """While there is no fresh picture, it gives blank frames with a notice, and reconnects.
 
     `capture` is the first connection and `connect` makes later ones, raising `LiveRecogError` if it
-    cannot. A picture counts as lost after `patience_s`. Devices are reopened on the iterating thread
+    cannot. A picture counts as lost after `patience_s`; if `wary`, black and repeated frames are
+    no picture. Devices are reopened on the iterating thread
     (macOS needs the main one); streams, which can take seconds, in the background.
     """
 
@@ -111,10 +119,11 @@ class LiveSource:
         *,
         patience_s: float = 1.0,
         slow_to_connect: bool = False,
+        wary: bool = True,
     ) -> None:
         self.name, self.fps = name, fps
         self._connect, self._patience_s, self._slow = connect, patience_s, slow_to_connect
-        self._feed = _Feed()
+        self._feed = _Feed(wary)
         self._closed = False
         self._reader = _Reader(lambda: capture, self._feed)
 
@@ -129,8 +138,7 @@ class LiveSource:
                 if notice:
                     _log.warning("%s is back.", self.name)
                 shape, patience_s, notice, last_good = picture.shape[:2], self._patience_s, None, now
-                frame = Frame.of(next(indices), now - began, picture)
-                yield Frame(frame.index, frame.time_s, frame.bgr, frame.grey, None, captured_at)
+                yield replace(Frame.of(next(indices), now - began, picture), captured_at=captured_at)
             elif now - last_good > patience_s:
                 if notice is None:
                     notice = f"{self.name} {self._feed.fault}. Reconnecting."

@@ -21,6 +21,7 @@ Playback = Literal["fast", "paced", "camera"]
 _STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
 # A compressed stream of a still scene repeats a frame exactly until its next key frame.
 _STREAM_PATIENCE_S = 2.5
+_ONE_THREAD_BYTES = 1280 * 720 * 3  # sharing out smaller frames costs more than it saves
 
 
 def open_source(source: int | str | Path, playback: Playback = "fast") -> Source:
@@ -28,20 +29,29 @@ def open_source(source: int | str | Path, playback: Playback = "fast") -> Source
     text = str(source)
     if "://" in text:
         return _open_stream(text, playback)
-    if not isinstance(source, Path) and text.isascii() and text.isdigit() and len(text) < 5:
-        return _open_camera(int(text))
+    if (device := camera_device(source)) is not None:
+        return _open_camera(device)
     path = Path(source).absolute()
     if path.is_dir():
         return _play(Recording(partial(folder_pictures, path), FOLDER_FPS), playback)
-    if path.is_relative_to(cameras.DEVICES) and not path.resolve().is_relative_to("/dev/shm"):
-        return _open_camera(path)
     if not path.exists():
         raise LiveRecogError(
             f"There is no {without_secrets(text)}. "
             "Give a camera number, a video, a folder of frames or a stream's URL."
         )
-    with video_frames(str(path), text) as (_, fps):
-        return _play(Recording(partial(video_pictures, str(path), text), fps), playback)
+    with video_frames(str(path), text) as (frames, fps):
+        threads = 1 if next(frames).size <= _ONE_THREAD_BYTES else 0
+    return _play(Recording(partial(video_pictures, str(path), text, threads), fps), playback)
+
+
+def camera_device(source: int | str | Path) -> int | Path | None:
+    """The camera that `source` names, if it names one."""
+    text = str(source)
+    if not isinstance(source, Path) and text.isascii() and text.isdigit() and len(text) < 5:
+        return int(text)
+    path = Path(text)
+    is_device = path.is_relative_to(cameras.DEVICES) and not (path.is_file() or path.is_dir())
+    return path if is_device else None
 
 
 def _play(recording: Recording, playback: Playback) -> Source:

@@ -19,7 +19,7 @@ from live_recog.sources.frame import Frame
 FOLDER_FPS = 10.0
 """Frames saved as pictures carry no clock, and are usually a thinned-out recording."""
 
-_AHEAD = 4
+_AHEAD = 12
 _log = logging.getLogger(__name__)
 
 Pictures = Generator[Array, None, None]
@@ -70,8 +70,8 @@ class Recording:
             deliver(error)
 
 
-def video_pictures(address: str, shown_as: str) -> Pictures:
-    with video_frames(address, shown_as) as (pictures, _):
+def video_pictures(address: str, shown_as: str, threads: int = 0) -> Pictures:
+    with video_frames(address, shown_as, threads) as (pictures, _):
         yield from pictures
 
 

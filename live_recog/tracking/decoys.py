@@ -1,6 +1,6 @@
 """Detections that are not faces. They are shown once seen twice, so that they do not flicker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cascades.arrays import Array
@@ -8,7 +8,7 @@ from cascades.pose import Pose
 from live_recog.results import Label, Look, Sighting
 from live_recog.tracking.patch import UNCHANGED, patch
 
-_LINGER_S = 0.4
+_LINGER_S = 0.6
 
 
 @dataclass
@@ -20,12 +20,11 @@ class _Decoy:
 
 
 class Decoys:
-    def __init__(self, numbers: Iterator[int]) -> None:
-        self._numbers = numbers
+    def __init__(self, numbers: Iterator[int], recheck: Callable[[Pose], None]) -> None:
+        self._numbers, self._recheck = numbers, recheck
         self._decoys: list[_Decoy] = []
 
-    def add(self, look: Look, grey: Array, time_s: float) -> bool:
-        """Returns whether it is new, and so needs a second search."""
+    def add(self, look: Look, grey: Array, time_s: float) -> None:
         pose = look.face.pose
         earlier = next((d for d in self._decoys if d.look.face.pose.overlaps(pose)), None)
         number = None
@@ -33,12 +32,16 @@ class Decoys:
             self._decoys = [decoy for decoy in self._decoys if decoy is not earlier]
             number = earlier.number or next(self._numbers)
         self._decoys.append(_Decoy(look, patch(grey, pose), time_s, number))
-        return earlier is None
+        if not earlier:
+            self._recheck(pose)
 
     def sightings(self, grey: Array, time_s: float, faces: Sequence[Pose]) -> list[Sighting]:
         for decoy in self._decoys:
-            if decoy.number and patch(grey, decoy.look.face.pose) @ decoy.patch > UNCHANGED:
-                decoy.seen_at_s = time_s
+            if decoy.number and time_s - decoy.seen_at_s > _LINGER_S / 2:
+                if patch(grey, decoy.look.face.pose) @ decoy.patch > UNCHANGED:
+                    decoy.seen_at_s = time_s
+                else:
+                    self._recheck(decoy.look.face.pose)
         self._decoys = [
             decoy
             for decoy in self._decoys

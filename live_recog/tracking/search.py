@@ -1,73 +1,99 @@
-"""When and where to run the detector, which costs as much as following thirty faces."""
+"""When and where to run the detector, which costs as much as following thirty faces.
+
+A routine search covers only what has changed, runs on another thread, and is collected a fixed
+time later, so a recording gives the same result on every run. After a cut, or when a face has been
+lost, the search is immediate. With nobody to follow there is time to be thorough.
+"""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from itertools import cycle
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from cascades.arrays import Array
 from cascades.detection import Detection, Detector, min_face_px, shrink
-from cascades.pose import Pose
+from cascades.pose import Box, Pose
 
-_EVERY_S = 0.16  # so that a newcomer is boxed within a quarter of a second
-_SWEEP_EVERY_S = 1.5  # the whole frame, at one tilt after another, for faces that hold still
+# Together these box a newcomer within a quarter of a second.
+_EVERY_S = 0.16
+_COLLECT_AFTER_S = 0.09
+# The whole frame, at one tilt after another, for faces that hold still. Half as often with company.
+_SWEEP_EVERY_S = 0.8
 _MAX_FACES_ACROSS = 26
 _CELLS_A_FACE = 6  # across the smallest face
 _CHANGE = 0.12  # of a cell's brightness: well above sensor noise, which the cell averages away
 _MIN_CHANGED_CELLS = 9
 _MARGIN_CELLS = 3
-_CUT_SHARE = 0.1  # of the cells, from one frame to the next
+_CUT_SHARE = 0.2  # of the cells, from one frame to the next
+# Most change is a followed person's own hands and body, within this many face widths of them.
+# Anyone who appears there is in front of them, so has a face of at least this share of theirs.
+_REACH, _IN_FRONT = 2.0, 0.8
+
+
+class _Region(NamedTuple):
+    box: Box
+    min_face_px: float
 
 
 class Search:
-    """Looks only where the picture has changed since it last looked."""
-
-    def __init__(self, detector: Detector, shape: tuple[int, ...]) -> None:
-        self._detector = detector
+    def __init__(self, detector: Detector, shape: tuple[int, ...], searcher: Executor) -> None:
+        self._detector, self._searcher = detector, searcher
         self._min_face_px = max(min_face_px(shape), max(shape) / _MAX_FACES_ACROSS)
         self._cell_px = self._min_face_px / _CELLS_A_FACE
-        self._tilts = cycle((*detector.tilts, 0.0))
-        self._searched: Array | None = None
+        self._sweeps = (0.0, *detector.tilts)
+        self._tilts = cycle(self._sweeps)
+        self._searched: Array = np.empty(0)
         self._previous: Array | None = None
         self._suspects: list[Pose] = []
+        self._urgent = False
+        self._running: list[tuple[float, Future[list[Detection]]]] = []
         self._next_s = self._next_sweep_s = 0.0
 
     def recheck(self, pose: Pose, at_once: bool = False) -> None:
         """Look here in the next search, changed or not."""
         self._suspects.append(pose)
-        if at_once:
-            self._next_s = 0.0
+        self._urgent |= at_once
 
     def candidates(self, grey: Array, time_s: float, followed: Sequence[Pose]) -> list[Detection]:
-        """Rough positions of faces other than the `followed` ones. Usually there is no search."""
+        """Rough positions of faces other than the `followed` ones. Usually there are none."""
         cells = shrink(grey, 1 / self._cell_px)
         previous, self._previous = self._previous, cells
-        if self._searched is None or previous is None:
-            self._searched, self._next_sweep_s = cells.copy(), time_s + _SWEEP_EVERY_S / 3
-            changed = np.ones_like(cells)
-        elif time_s >= self._next_s or _changed(cells, previous).mean() > _CUT_SHARE:
-            changed = _changed(cells, self._searched)
-        elif time_s >= self._next_sweep_s:
-            self._next_sweep_s = time_s + _SWEEP_EVERY_S
-            return self._detect(grey, 0, 0, followed, next(self._tilts))
-        else:
-            return []
-        self._next_s = time_s + _EVERY_S
+        whole = [_Region((0, 0, grey.shape[1], grey.shape[0]), self._min_face_px)]
         found = []
-        for left, top, width, height in self._regions(changed, followed):
-            rows, columns = slice(top, top + height), slice(left, left + width)
-            self._searched[rows, columns] = cells[rows, columns]
-            x, y, right, bottom = (
-                round(edge * self._cell_px) for edge in (left, top, columns.stop, rows.stop)
-            )
-            found += self._detect(grey[y:bottom, x:right], x, y, followed)
-        if time_s >= self._next_sweep_s + _SWEEP_EVERY_S:  # a slow source searches on every frame
-            self._next_sweep_s = time_s
-            found += self._detect(grey, 0, 0, followed, next(self._tilts))
-        return found
+        while self._running and time_s >= self._running[0][0]:
+            found += self._running.pop(0)[1].result()
+        if previous is None:
+            self._searched = cells.copy()
+            self._next_s, self._next_sweep_s = time_s + _EVERY_S, time_s + _SWEEP_EVERY_S
+            found = self._detect(grey, whole)
+        elif self._urgent or cv2.countNonZero(_changed(cells, previous)) > _CUT_SHARE * cells.size:
+            self._next_s = time_s + _EVERY_S
+            regions = self._regions(cells, followed)
+            hits = self._detect(grey, regions, quick=True)
+            enough = followed or any(not hit.faint for hit in hits)
+            found += hits if enough else self._detect(grey, regions)
+        elif time_s >= self._next_s:
+            self._next_s = time_s + _EVERY_S
+            regions = self._regions(cells, followed)
+            self._start(time_s + _COLLECT_AFTER_S, grey, regions, 0.0, bool(followed))
+        if (self._urgent or previous is None) and not followed:
+            self._next_sweep_s, self._tilts = time_s + _EVERY_S, cycle(self._sweeps)
+        self._urgent = False
+        if time_s >= self._next_sweep_s + _SWEEP_EVERY_S * bool(followed):
+            self._next_sweep_s = time_s + _SWEEP_EVERY_S
+            self._start(time_s + _EVERY_S, grey, whole, next(self._tilts), bool(followed))
+        return [hit for hit in found if not any(hit.pose.overlaps(pose) for pose in followed)]
 
-    def _regions(self, changed: Array, followed: Sequence[Pose]) -> list[list[int]]:
+    def _start(self, due_s: float, grey: Array, regions: list[_Region], tilt: float, quick: bool) -> None:
+        if regions:
+            self._running.append((due_s, self._searcher.submit(self._detect, grey, regions, tilt, quick)))
+
+    def _regions(self, cells: Array, followed: Sequence[Pose]) -> list[_Region]:
+        """What has changed since it was last searched, in pixels. It then counts as searched."""
+        changed = _changed(cells, self._searched)
         for poses, value, scale in ((self._suspects, 1, 1.3), (followed, 0, 1.0)):
             for pose in poses:
                 small = Pose(pose.centre / self._cell_px, pose.axis * scale / self._cell_px)
@@ -77,19 +103,32 @@ class Search:
         # Thin changes are the moving edges of things that were there already.
         solid = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         grown = cv2.dilate(solid, np.ones((2 * _MARGIN_CELLS + 1,) * 2, np.uint8))
-        boxes = cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist()
-        return [
-            [x, y, width, height]
-            for x, y, width, height in boxes
-            if solid[y : y + height, x : x + width].sum() >= _MIN_CHANGED_CELLS
-        ]
+        regions = []
+        for x, y, width, height in cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist():
+            area = np.s_[y : y + height, x : x + width]
+            if solid[area].sum() >= _MIN_CHANGED_CELLS:
+                self._searched[area] = cells[area]
+                x, y, width, height = (round(n * self._cell_px) for n in (x, y, width, height))
+                margin_px = _MARGIN_CELLS * self._cell_px
+                nearer = [
+                    _IN_FRONT * pose.width
+                    for pose in followed
+                    if y + margin_px > pose.centre.imag - pose.width / 2
+                    and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px < _REACH * pose.width
+                ]
+                regions.append(_Region((x, y, width, height), max([self._min_face_px, *nearer])))
+        return regions
 
     def _detect(
-        self, region: Array, x: int, y: int, followed: Sequence[Pose], tilt: float = 0.0
+        self, grey: Array, regions: list[_Region], tilt: float = 0.0, quick: bool = False
     ) -> list[Detection]:
-        found = self._detector.detect(region, self._min_face_px, tilt)
-        found = [Detection(Pose(d.pose.centre + complex(x, y), d.pose.axis), d.faint) for d in found]
-        return [d for d in found if not any(d.pose.overlaps(other) for other in followed)]
+        return [
+            Detection(Pose(hit.pose.centre + complex(x, y), hit.pose.axis), hit.faint)
+            for (x, y, width, height), smallest_px in regions
+            for hit in self._detector.detect(
+                grey[y : y + height, x : x + width], smallest_px, tilt, quick
+            )
+        ]
 
 
 def _changed(cells: Array, before: Array) -> Array:

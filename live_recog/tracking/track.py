@@ -9,7 +9,7 @@ from live_recog.recogniser import Recogniser
 from live_recog.results import Label, Look, Sighting
 from live_recog.tracking.evidence import Evidence
 
-_LOOK_EVERY_S = {Label.CHECKING: 0.06, Label.UNKNOWN: 0.25, Label.KNOWN: 0.5}
+_LOOK_EVERY_S = {Label.CHECKING: 0.09, Label.UNKNOWN: 0.25, Label.KNOWN: 0.8}
 _SNAPSHOTS = 5
 _SNAPSHOT_EVERY_S = 1.0
 

@@ -1,10 +1,11 @@
 """One `update` a frame: follow the faces, find newcomers, and keep each name with its own face.
 
-The aligner follows a face. Whenever its patch has changed since the last look, it is measured
+The aligner follows a face. Whenever its patch jumps, or has drifted since the last look, it is measured
 again, and the track goes on only if the new look is like the old. So neither a cut nor a crossing
 can hand a name to someone else.
 """
 
+from concurrent.futures import Executor
 from itertools import count
 
 from cascades.arrays import Array
@@ -21,14 +22,17 @@ from live_recog.tracking.patch import UNCHANGED, patch
 from live_recog.tracking.search import Search
 from live_recog.tracking.track import Track
 
-_STILL = 0.96  # a patch this like the last one has not moved by a visible amount
+_STILL = 0.94  # a patch this like the last one has not moved by a visible amount
+_NEAR = 0.8  # it has moved so little that the aligner's last stage is enough
+_DRIFTED = 0.7  # a patch that has slowly become this unlike the last look's needs a new one
 _HIDDEN_S = 0.5  # how long a track survives looks that are not a face
 _REMEMBERED_S = 2.0  # how long a lost track can be taken up again
 
 
 class Tracker:
-    def __init__(self, looker: Looker) -> None:
-        self._looker = looker
+    def __init__(self, looker: Looker, searcher: Executor) -> None:
+        """`searcher` runs the detector beside the rest."""
+        self._looker, self._searcher = looker, searcher
         self._numbers = count(1)
         self._recogniser: Recogniser | None = None
         self._reset(())
@@ -37,8 +41,8 @@ class Tracker:
         self._shape = shape
         self._tracks: list[Track] = []
         self._lost: list[Track] = []
-        self._decoys = Decoys(self._numbers)
-        self._search = Search(self._looker.finder.detector, shape or (1, 1))
+        self._search = Search(self._looker.finder.detector, shape or (1, 1), self._searcher)
+        self._decoys = Decoys(self._numbers, self._search.recheck)
 
     def update(self, frame: Frame, recogniser: Recogniser) -> FrameResult:
         grey, now = frame.grey, frame.time_s
@@ -84,11 +88,10 @@ class Tracker:
         for track in list(self._tracks):
             here = patch(grey, track.pose)
             steadiness[track] = float(here @ track.patch)
-            unchanged = steadiness[track] > _STILL and here @ track.looked_patch > UNCHANGED
-            if unchanged and not track.look_is_due(now):
+            if steadiness[track] > _STILL and not track.look_is_due(now):
                 continue
-            near = steadiness[track] > UNCHANGED
-            landmarks, fit = aligner.align(grey, track.pose, first_stage=2 if near else 1)
+            first_stage = 3 if steadiness[track] > _NEAR else 1
+            landmarks, fit = aligner.align(grey, track.pose, first_stage)
             if fit < SURE_FIT:
                 wide = aligner.align(grey, Pose.of(aligner.align(grey, track.pose)[0]), first_stage=2)
                 landmarks, fit = max((landmarks, fit), wide, key=lambda result: result[1])
@@ -96,9 +99,11 @@ class Tracker:
             if fit < 0 or min(pose.box(grey.shape)[2:]) < pose.width / 2:
                 self._lose(track)
                 continue
-            track.move(pose, patch(grey, pose))
-            steadiness[track] = float(track.patch @ track.looked_patch)
-            if steadiness[track] < UNCHANGED or track.look_is_due(now):
+            here = patch(grey, pose)
+            steadiness[track] = float(here @ track.patch)
+            track.move(pose, here)
+            changed = steadiness[track] < UNCHANGED or here @ track.looked_patch < _DRIFTED
+            if changed or track.look_is_due(now):
                 due[track] = Face.at(grey, landmarks, fit)
         # Where two tracks have met on one face, it belongs to the one that has changed less.
         kept: list[Track] = []
@@ -118,8 +123,7 @@ class Tracker:
     def _place(self, look: Look, grey: Array, now: float) -> None:
         """Give a look that no track followed to a lost track, a new track or the decoys."""
         if not look.is_face:
-            if self._decoys.add(look, grey, now):
-                self._search.recheck(look.face.pose)
+            self._decoys.add(look, grey, now)
             return
         signature, here = self._looker.background.signature(look.code), patch(grey, look.face.pose)
         track = max(self._lost, key=lambda track: track.likeness(signature), default=None)

@@ -1,0 +1,1 @@
+"""What measures the product. docs/accuracy.md and docs/performance.md give the commands."""

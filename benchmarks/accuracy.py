@@ -1,0 +1,102 @@
+"""Accuracy on the six scoring sets, beside the peers; then on video, and face or not."""
+
+import argparse
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks import protocol
+from benchmarks.peer_environment import ask_peers
+from benchmarks.protocol import Answer
+from enroll.photos import entries_in, read_photo
+from live_recog import Session, open_gallery
+
+
+@contextmanager
+def enrolled(gallery: dict[str, list[Path]], cropped: bool = False, **settings: Any) -> Iterator[Session]:
+    with tempfile.TemporaryDirectory() as scratch:
+        session = open_gallery(Path(scratch, "gallery.db"), **settings)
+        for name, photos in gallery.items():
+            session.enroll(name, photos, cropped)
+        yield session
+
+
+def recognise(gallery: dict[str, list[Path]], probes: list[Path], cropped: bool, **settings: Any) -> list[Answer]:
+    answers = []
+    with enrolled(gallery, cropped, **settings) as session:
+        for faces in session.identify_many(probes, cropped):
+            assert isinstance(faces, list), faces
+            face = next((face for face in faces if face.score is not None), None)
+            answers.append(Answer(face.closest, face.score, bool(face.name)) if face else Answer())
+    return answers
+
+
+def visits(nuaa: Path) -> Counter[str]:
+    """Plays each day that was not enrolled from as a folder source, against each half."""
+    probes = [row for row in protocol.read_protocol(nuaa) if row["role"] == "probe"]
+    tally: Counter[str] = Counter()
+    for gallery in protocol.galleries(nuaa):
+        with enrolled(gallery) as session:
+            for day in sorted({(nuaa / row["path"]).parent for row in probes}):
+                person = day.parent.name
+                names = [[face.name for face in r.faces if face.name] for r in session.watch(day)]
+                stills = [[f.name for f in session.identify(p) if f.name] for p in entries_in(day)]
+                kind = "member" if person in gallery else "stranger"
+                tally[f"{kind} visits"] += 1
+                tally[f"{kind} frames"] += len(names)
+                tally[f"{kind} visits given a wrong name"] += any(set(n) - {person} for n in names)
+                if kind == "member":
+                    tally["member visits named"] += any(person in found for found in names)
+                    tally["member frames named in video"] += sum(person in found for found in names)
+                    tally["member frames named as stills"] += sum(person in found for found in stills)
+    return tally
+
+
+def false_faces(scenes: list[Path], session: Session) -> Counter[str]:
+    return Counter(face.label.value for path in scenes for face in session.identify(path))
+
+
+def real_faces_kept(data: Path, session: Session) -> tuple[int, int]:
+    """Of the photos in which the detector finds anything, how many keep a face."""
+    kept = []
+    for name in set(protocol.SETS) - protocol.CROPPED:
+        for row in protocol.read_protocol(data / name):
+            if looks := session.looker.looks(read_photo(data / name / row["path"])):
+                kept.append(any(look.is_face for look in looks))
+    return sum(kept), len(kept)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--peers", action="store_true", help="also run them: about 15 minutes")
+    options = parser.parse_args()
+    data = options.data.absolute()
+    variants = {
+        "live-recog": {},
+        "--detector yunet": {"yunet_model": data / "face_detection_yunet_2023mar.onnx"},
+        "--features pixels": {"features": "pixels"},
+    }
+    for title, settings in variants.items():
+        for name in protocol.SETS:
+            print(title, name, protocol.score(data / name, partial(recognise, **settings)), flush=True)
+    for name in protocol.SETS[:3]:
+        print("solo", name, protocol.score(data / name, recognise, solo=True), flush=True)
+    print(dict(visits(data / "nuaa")))
+    with enrolled(protocol.galleries(data / "lfw")[0]) as session:
+        scenes = sorted((data / "nonfaces").glob("*.jpg"))
+        for title, part in (("all", scenes), ("unseen in training", scenes[1::2])):
+            print(f"scenes with no face, {title}:", dict(false_faces(part, session)))
+        print("real faces kept, of detected:", real_faces_kept(data, session))
+    if options.peers:
+        for peer, sets in ask_peers("accuracy", data).items():
+            for name, figures in sets.items():
+                print(peer, name, figures)
+
+
+if __name__ == "__main__":
+    main()

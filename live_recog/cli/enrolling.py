@@ -1,0 +1,97 @@
+"""The enroll command."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cascades.errors import LiveRecogError
+from live_recog.cli import options
+from live_recog.cli.options import DetectorName, open_session
+from live_recog.cli.terminal import count, progress, say
+
+if TYPE_CHECKING:
+    from live_recog.api import Enrolment, Session
+
+
+def enroll(
+    name: Annotated[str | None, Argument(metavar="NAME", help="An existing name is added to.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(metavar="[PHOTO|FOLDER|VIDEO]...", help="With none, the camera guides you."),
+    ] = None,
+    tree: Annotated[Path | None, Option(metavar="FOLDER", help="One subfolder a person.")] = None,
+    cropped: options.Cropped = False,
+    source: options.SourceText = "0",
+    headless: options.Headless = False,
+    detector: options.Detector = DetectorName.cascade,
+    yunet_model: options.YunetModel = None,
+    gallery: options.GalleryFile = None,
+) -> None:
+    """Add a person, from the camera or from photos and videos."""
+    from enroll.names import tidy_name
+    from enroll.photos import files_under
+    from enroll.tree import people_in
+
+    if (name is None) == (tree is None):
+        raise LiveRecogError("Say who to enrol: live-recog enroll NAME [PHOTO ...], or --tree FOLDER.")
+    if name and not paths and Path(name).suffix and Path(name).is_file():
+        raise LiveRecogError(f"The name comes first. Run: live-recog enroll NAME {name}")
+    session = open_session(gallery, detector, yunet_model)
+    if tree:
+        with progress("Enrolling", sum(map(len, people_in(tree).values()))) as step:
+            enrolments = session.enroll_tree(tree, cropped, step)
+    elif paths:
+        with progress("Enrolling", sum(len(files_under(path)) for path in paths)) as step:
+            enrolments = [session.enroll(name or "", paths, cropped, step)]
+    else:
+        enrolments = [_from_camera(session, tidy_name(name or ""), source, headless)]
+    for enrolment in enrolments:
+        _report(enrolment)
+    if not any(enrolment.added for enrolment in enrolments):
+        if any(enrolment.skipped for enrolment in enrolments):
+            raise SystemExit(1)  # each cause has had its line
+        raise LiveRecogError("There are no photos or videos there. Check the path.")
+
+
+def _report(enrolment: "Enrolment") -> None:
+    for note in enrolment.skipped:
+        say(f"Skipped {note.source}: {note.text}")
+    if enrolment.added:
+        print(f"Enrolled {enrolment.name}: {count(enrolment.added, 'snapshot')} added.", flush=True)
+    for advice in sorted({note.text for note in enrolment.advice}):
+        sources = [note.source for note in enrolment.advice if note.text == advice]
+        others = f" and {len(sources) - 1} more" * (len(sources) > 1)
+        say(f"Kept {sources[0]}{others}, but a better picture would help ({advice}).")
+    if enrolment.resembles:
+        say(
+            f"{enrolment.name} looks like {enrolment.resembles}, who is also enrolled. If they are "
+            "one person, forget one name: a face with two names is often called unknown."
+        )
+
+
+def _from_camera(session: "Session", name: str, source: str, headless: bool) -> "Enrolment":
+    from enroll.guided import GuidedCapture
+    from live_recog.capturing import guide
+    from live_recog.sources.opening import camera_device, open_source
+    from live_recog.window.screen import ESCAPE, Screen, has_screen
+    from live_recog.window.view import draw_guidance
+
+    capture, said = GuidedCapture(), ""
+    with ExitStack() as stack:
+        opened = stack.enter_context(closing(open_source(source, "camera")))
+        screen = stack.enter_context(closing(Screen())) if not headless and has_screen() else None
+        for result in stack.enter_context(closing(session.watch(opened))):
+            guidance = guide(capture, result)
+            if guidance.state == "done":
+                break
+            if guidance.state == "abandoned":
+                raise LiveRecogError("The face was lost, so nothing was stored. Stay in view and try again.")
+            if screen:
+                picture = draw_guidance(result, guidance, camera_device(source) is not None)
+                if screen.show(picture) in (None, ESCAPE, "q"):
+                    raise LiveRecogError(f"Cancelled, with nothing stored. To start again: live-recog enroll {name}")
+            elif (line := guidance.prompt + (f" ({guidance.advice})" if guidance.advice else "")) != said:
+                say(said := line)
+    return session.add_snapshots(name, capture.snapshots())

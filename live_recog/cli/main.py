@@ -1,0 +1,69 @@
+"""The commands, and the one place where errors become a line and an exit code."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import typer
+
+from cascades.errors import LiveRecogError
+from live_recog.cli import enrolling, identifying, people, running, studying
+from live_recog.cli.terminal import SayHandler, say
+
+app = typer.Typer(
+    help="Live eigenface recognition. With no command, it opens the webcam.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (running.run, running.demo, enrolling.enroll, identifying.identify):
+    app.command()(command)
+app.add_typer(people.app, name="people")
+for other in (studying.evaluate, running.kiosk, people.visits, studying.report, running.cameras):
+    app.command()(other)
+
+
+def main() -> NoReturn:
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments.insert(0, "run")
+    # A stop from the system unwinds as Ctrl-C does, releasing the camera and finishing the video.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    logging.getLogger("live_recog").addHandler(SayHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
+    sys.exit(_run(arguments))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        return int(app(arguments, prog_name="live-recog", standalone_mode=False) or 0)
+    except LiveRecogError as error:
+        say(str(error))
+    except typer.TyperException as error:
+        say(f"{error.format_message().rstrip('.')}. See: live-recog {arguments[0]} --help")
+        return 2
+    except (KeyboardInterrupt, typer.Abort):
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        say(f"Cannot use {error.filename or 'a file'}: {error.strerror}. Check the path and the disk.")
+    except ImportError as error:
+        say(_cure(error))
+    return 1
+
+
+def _cure(error: ImportError) -> str:
+    if ".so" in str(error):
+        return f"OpenCV needs a system library ({error}). Run: sudo apt install libgl1 libglib2.0-0"
+    if "cv2" in str(error):
+        return (
+            "OpenCV is missing or broken. Uninstall every opencv-* package, then run: "
+            'pip install "opencv-python>=4.12,<5"'
+        )
+    return f"A package is missing ({error}). Install live-recog again."

@@ -1,0 +1,115 @@
+"""The commands that look after the gallery: people and visits."""
+
+import json
+import sys
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from cascades.errors import LiveRecogError
+from live_recog.cli import options
+from live_recog.cli.terminal import count, say
+
+if TYPE_CHECKING:
+    from enroll.gallery import Gallery
+
+app = typer.Typer(help="List, rename, forget, back up and export people.", rich_markup_mode=None)
+
+
+def _open(path: Path | None) -> "Gallery":
+    from enroll.gallery import Gallery
+    from live_recog.locations import gallery_path
+
+    return Gallery(gallery_path(path))
+
+
+@app.command("list")
+def list_people(as_json: options.Json = False, gallery: options.GalleryFile = None) -> None:
+    """List everyone who is enrolled."""
+    opened = _open(gallery)
+    people = opened.people()
+    if as_json:
+        print(json.dumps([{"name": p.name, "snapshots": len(p.snapshot_ids)} for p in people]))
+        return
+    for person in people:
+        briefly = ", just for today" * bool(person.expires)
+        print(f"{person.name}  ({count(len(person.snapshot_ids), 'snapshot')}{briefly})")
+    if not people:
+        say(f"Nobody is enrolled in {opened.path}. Run: live-recog enroll NAME")
+
+
+@app.command()
+def rename(old: str, new: str, gallery: options.GalleryFile = None) -> None:
+    """Change a person's name."""
+    opened = _open(gallery)
+    before = opened.person(old).name
+    opened.rename(old, new)
+    print(f"Renamed {before} to {opened.person(new).name}.")
+
+
+@app.command()
+def forget(
+    name: str,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    gallery: options.GalleryFile = None,
+) -> None:
+    """Erase a person, their snapshots and their visits."""
+    opened = _open(gallery)
+    person = opened.person(name)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise LiveRecogError(f"Forgetting {person.name} cannot be undone. Add --yes to go ahead.")
+        snapshots = count(len(person.snapshot_ids), "snapshot")
+        typer.confirm(f"Erase {person.name} and their {snapshots} for good?", abort=True, err=True)
+    opened.forget(name)
+    print(f"Forgot {person.name}.")
+
+
+@app.command()
+def backup(file: Annotated[Path, Argument(help="A new file.")], gallery: options.GalleryFile = None) -> None:
+    """Copy the gallery, even while it is in use."""
+    opened = _with_people(gallery)
+    opened.database.back_up(file)
+    print(f"Backed up {opened.path} to {file}.")
+
+
+@app.command()
+def export(folder: Annotated[Path, Argument(help="A new folder.")], gallery: options.GalleryFile = None) -> None:
+    """Write the snapshots as a tree that enroll --tree reads."""
+    from enroll.tree import export_tree
+
+    print(f"Exported {count(export_tree(_with_people(gallery), folder), 'snapshot')} to {folder}.")
+
+
+def _with_people(path: Path | None) -> "Gallery":
+    opened = _open(path)
+    if not opened.people():
+        raise LiveRecogError(f"Nobody is enrolled in {opened.path}. Check --gallery.")
+    return opened
+
+
+def visits(
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write them for a spreadsheet.")] = None,
+    gallery: options.GalleryFile = None,
+) -> None:
+    """List recorded visits by day."""
+    from enroll.visits import list_visits, write_csv
+
+    opened = _open(gallery)
+    recorded = list_visits(opened)
+    if csv:
+        options.refuse_to_overwrite(csv, opened.path)
+        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+            write_csv(recorded, file)
+        say(f"Wrote {count(len(recorded), 'visit')} to {csv}.")
+        return
+    for day, of_day in groupby(recorded, lambda visit: visit.arrived.date()):
+        print(f"{day:%Y-%m-%d, %A}")
+        for visit in of_day:
+            left = f"{visit.departed:%H:%M:%S}" if visit.departed else "?"
+            print(f"  {visit.arrived:%H:%M:%S} to {left:8}  {visit.name}")
+    if not recorded:
+        say("No visits are recorded. To record them, add --record-visits to run or kiosk.")

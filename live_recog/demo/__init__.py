@@ -1,0 +1,1 @@
+"""A scene and a cast that need no camera and no network."""

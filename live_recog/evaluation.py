@@ -1,0 +1,127 @@
+"""How well the live recogniser does on the user's own people, with nothing tested on its own copy."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from cascades.arrays import Array
+from live_recog.eigenfaces.background import shipped_background
+from live_recog.eigenfaces.scoring import Features, shipped_calibration
+from live_recog.faceset import FaceSet
+from live_recog.recogniser import DEFAULT_STRICTNESS, Recogniser
+
+_FOLDS = 5
+_BATCH = 256
+_NEAR_COPY = 0.55  # likeness that frames of one video have, and separate photos seldom do
+_RETAKE_BELOW = 0.6  # share of a person's photos that are named
+_MISFILED = 0.04  # likeness to the person's other snapshots that unrelated faces have
+
+
+@dataclass(frozen=True)
+class Trial:
+    row: int
+    """Of the face in the set."""
+    person: str
+    closest: str
+    score: float
+    named: bool
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    members: list[Trial]
+    """Each photo, against a gallery without it or its near-copies."""
+    strangers: list[Trial]
+    """Each photo, against a gallery without its person."""
+    threshold: float
+    retake: dict[str, str]
+    """Who needs new snapshots, and why."""
+
+    @property
+    def named(self) -> int:
+        return sum(trial.named and trial.closest == trial.person for trial in self.members)
+
+    @property
+    def wrongly_named(self) -> int:
+        return sum(trial.named and trial.closest != trial.person for trial in self.members)
+
+    @property
+    def strangers_named(self) -> int:
+        return sum(trial.named for trial in self.strangers)
+
+    @property
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """Who was given whose name, and how many photos were, most often first."""
+        wrong = {
+            (trial.row, trial.person, trial.closest)
+            for trial in self.members + self.strangers
+            if trial.named and trial.closest != trial.person
+        }
+        pairs = Counter(mistake[1:] for mistake in sorted(wrong))
+        return [(person, other, count) for (person, other), count in pairs.most_common()]
+
+
+def sittings(faces: FaceSet) -> Array:
+    """(n,) numbers from 0 within each person. Chains of near-copies, as from a video, share one."""
+    numbers = []
+    for person in range(len(faces.names)):
+        signatures = _signatures(faces, person)
+        takes = faces.takes[faces.people == person]
+        linked = (signatures @ signatures.T > _NEAR_COPY) | (takes[:, None] == takes)
+        numbers.append(connected_components(linked)[1])
+    return np.concatenate(numbers)
+
+
+def held_out_folds(faces: FaceSet) -> Array:
+    """(n,) the fold in which each face is tested, or -1 where a person has only one sitting."""
+    numbers = sittings(faces)
+    testable = np.bincount(faces.people, numbers)[faces.people] > 0
+    return np.where(testable, (numbers + faces.people) % _FOLDS, -1)
+
+
+def evaluate(
+    faces: FaceSet, features: Features = "texture", strictness: float = DEFAULT_STRICTNESS
+) -> Evaluation:
+    def trials(tested: Array) -> list[Trial]:
+        if tested.all() or not tested.any():
+            return []
+        people, counts = np.unique(faces.people[~tested], return_counts=True)
+        names = [faces.names[person] for person in people]
+        recogniser = Recogniser.fit(names, counts.tolist(), faces.codes[~tested], features, strictness)
+        rows, results = np.flatnonzero(tested), []
+        for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
+            for row, match in zip(batch, recogniser.match(faces.codes[batch].astype("f4")), strict=True):
+                assert match
+                person, named = faces.names[faces.people[row]], match.score > recogniser.threshold
+                results.append(Trial(int(row), person, match.closest, match.score, named))
+        return results
+
+    folds = held_out_folds(faces)
+    members = [trial for fold in range(_FOLDS) for trial in trials(folds == fold)]
+    strangers = [trial for fold in range(_FOLDS) for trial in trials(faces.people % _FOLDS == fold)]
+    threshold = shipped_calibration(features).threshold(strictness)
+    return Evaluation(members, strangers, threshold, _retake(faces, members))
+
+
+def _signatures(faces: FaceSet, person: int) -> Array:
+    start, end = np.searchsorted(faces.people, [person, person + 1])
+    return shipped_background().signature(faces.codes[start:end].astype(np.float32))
+
+
+def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
+    tested = Counter(trial.person for trial in members)
+    named = Counter(trial.person for trial in members if trial.named and trial.closest == trial.person)
+    advice = {}
+    for person, name in enumerate(faces.names):
+        signatures = _signatures(faces, person)
+        likeness = signatures @ signatures.T - np.eye(len(signatures))
+        odd = np.flatnonzero(likeness.max(axis=1) < _MISFILED) if len(signatures) > 2 else []
+        if not tested[name]:
+            advice[name] = "not tested, as all snapshots are from one sitting. Add some on another day."
+        elif len(odd):
+            advice[name] = f"snapshot {odd[0] + 1} is unlike the rest. It may show someone else."
+        elif named[name] < _RETAKE_BELOW * tested[name]:
+            advice[name] = f"named in {named[name]} of {tested[name]}. Add sharp, well-lit snapshots."
+    return advice

@@ -1,0 +1,1 @@
+"""Drawing on frames: text, labels and the panel that shows how a decision was made."""

@@ -1,0 +1,49 @@
+"""The panel beside the video: the crop, its reconstruction, the eigenfaces and the closest people."""
+
+import cv2
+import numpy as np
+
+from cascades.arrays import Array
+from live_recog.eigenfaces.scoring import confidence
+from live_recog.explainer import RANKS, Explanation
+from live_recog.face_space import as_picture
+from live_recog.overlay.text import AMBER, GREEN, GREY, INK, WHITE, paste, text_picture
+
+WIDTH, HEIGHT = 296, 480
+_LEFT = 16
+_TRACK = (70, 60, 54)
+
+
+def draw_panel(seen: Explanation | None, threshold: float) -> Array:
+    panel = np.full((HEIGHT, WIDTH, 3), INK, np.uint8)
+
+    def write(text: str, x: int, y: int, size_px: int = 12, colour: tuple[int, int, int] = GREY) -> None:
+        picture = text_picture(text, size_px, colour)
+        paste(panel, picture[:, : WIDTH - x], x - round(size_px * 0.4), y)
+
+    def show(grey: Array, x: int, y: int, side: int) -> None:
+        paste(panel, cv2.cvtColor(cv2.resize(grey, (side, side)), cv2.COLOR_GRAY2BGR), x, y)
+
+    write("How it decided", _LEFT, 8, 16, WHITE)
+    if seen is None:
+        write("Nothing is in view.", _LEFT, 44)
+        return panel
+    write("Normalised crop", _LEFT, 38)
+    show(seen.crop, _LEFT, 58, 128)
+    write(f"From {RANKS[-1]} eigenfaces", _LEFT + 136, 38)
+    show(seen.rebuilt.pictures[RANKS[-1]], _LEFT + 136, 58, 128)
+    write(f"Distance from face space: {seen.distance:.2f} (typical 1)", _LEFT, 190)
+
+    write("Leading eigenfaces", _LEFT, 216)
+    for index, component in enumerate(seen.eigenfaces.components[:8]):
+        show(as_picture(component), _LEFT + index % 4 * 67, 236 + index // 4 * 67, 63)
+
+    write("Closest people" if seen.closest else "Nobody to compare with", _LEFT, 374)
+    for row, match in enumerate(seen.closest):
+        y, chance = 394 + row * 27, confidence(match.score)
+        write(match.closest[:13], _LEFT, y, 14, WHITE)
+        colour = GREEN if match.score > threshold else AMBER
+        for share, fill in ((1.0, _TRACK), (chance, colour)):
+            cv2.rectangle(panel, (140, y + 7), (140 + round(96 * share), y + 15), fill, -1)
+        write(f"{min(chance, 0.99):.0%}", 248, y + 2)
+    return panel

@@ -1,0 +1,73 @@
+"""The OpenCV window itself, and whether there is a screen to put it on."""
+
+import ctypes
+import os
+import sys
+import time
+from contextlib import suppress
+
+import cv2
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+
+TITLE = "live-recog"
+ENTER, ESCAPE, BACKSPACE = "\n", "\x1b", "\b"
+
+_SPECIAL_KEYS = {10: ENTER, 13: ENTER, 27: ESCAPE, 8: BACKSPACE, 127: BACKSPACE}
+_X11_FUNCTION_KEYS = range(0xFE00, 0x10000)
+
+
+def has_screen() -> bool:
+    """Asked of X itself, because OpenCV aborts the process when it cannot reach the display."""
+    if sys.platform in ("win32", "darwin"):
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        x11 = ctypes.CDLL("libX11.so.6")
+    except OSError:
+        return False
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    display = x11.XOpenDisplay(None)
+    if display:
+        x11.XCloseDisplay(ctypes.c_void_p(display))
+    return bool(display)
+
+
+class Screen:
+    """Use it on the main thread, and close it after."""
+
+    def __init__(self) -> None:
+        try:
+            cv2.namedWindow(TITLE, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
+        except cv2.error:
+            raise LiveRecogError(
+                "An OpenCV wheel with no windows has replaced ours. Uninstall every opencv-* "
+                'package, then run: pip install "opencv-python>=4.12,<5"'
+            ) from None
+
+    def show(self, picture_bgr: Array, listen_s: float = 0.0) -> str | None:
+        """Returns the keys that were pressed, or None once the user has closed the window.
+
+        OpenCV keeps only the last key between two polls, so pass `listen_s` while someone types.
+        """
+        cv2.imshow(TITLE, picture_bgr)
+        until = time.monotonic() + listen_s
+        keys = _typed(cv2.waitKeyEx(1))
+        while time.monotonic() < until:
+            keys += _typed(cv2.waitKeyEx(1))
+        with suppress(cv2.error):  # some back ends raise for a window that has gone
+            if cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1:
+                return keys
+        return None
+
+    def close(self) -> None:
+        cv2.destroyAllWindows()
+
+
+def _typed(code: int) -> str:
+    if code in _X11_FUNCTION_KEYS:
+        return _SPECIAL_KEYS.get(code & 0xFF, "")
+    # Above Latin-1, each system numbers its keys in its own way.
+    return _SPECIAL_KEYS.get(code) or (chr(code) if 32 <= code < 256 else "")
