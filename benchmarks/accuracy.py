@@ -17,7 +17,9 @@ from live_recog import Session, open_gallery
 
 
 @contextmanager
-def enrolled(gallery: dict[str, list[Path]], cropped: bool = False, **settings: Any) -> Iterator[Session]:
+def enrolled(
+    gallery: dict[str, list[Path]], cropped: bool = False, **settings: Any
+) -> Iterator[Session]:
     with tempfile.TemporaryDirectory() as scratch:
         session = open_gallery(Path(scratch, "gallery.db"), **settings)
         for name, photos in gallery.items():
@@ -25,7 +27,9 @@ def enrolled(gallery: dict[str, list[Path]], cropped: bool = False, **settings: 
         yield session
 
 
-def recognise(gallery: dict[str, list[Path]], probes: list[Path], cropped: bool, **settings: Any) -> list[Answer]:
+def recognise(
+    gallery: dict[str, list[Path]], probes: list[Path], cropped: bool, **settings: Any
+) -> list[Answer]:
     answers = []
     with enrolled(gallery, cropped, **settings) as session:
         for faces in session.identify_many(probes, cropped):
@@ -52,7 +56,9 @@ def visits(nuaa: Path) -> Counter[str]:
                 if kind == "member":
                     tally["member visits named"] += any(person in found for found in names)
                     tally["member frames named in video"] += sum(person in found for found in names)
-                    tally["member frames named as stills"] += sum(person in found for found in stills)
+                    tally["member frames named as stills"] += sum(
+                        person in found for found in stills
+                    )
     return tally
 
 
@@ -83,7 +89,9 @@ def main() -> None:
     }
     for title, settings in variants.items():
         for name in protocol.SETS:
-            print(title, name, protocol.score(data / name, partial(recognise, **settings)), flush=True)
+            print(
+                title, name, protocol.score(data / name, partial(recognise, **settings)), flush=True
+            )
     for name in protocol.SETS[:3]:
         print("solo", name, protocol.score(data / name, recognise, solo=True), flush=True)
     print(dict(visits(data / "nuaa")))

@@ -10,7 +10,13 @@ from typing import Any
 ROOT = Path(__file__).parent.parent
 _HOME = ROOT / ".peers"
 _PYTHON = _HOME / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-_PACKAGES = ("opencv-contrib-python>=5.1", "dlib-bin", "face-recognition-models", "setuptools<80", "pillow")
+_PACKAGES = (
+    "opencv-contrib-python>=5.1",
+    "dlib-bin",
+    "face-recognition-models",
+    "setuptools<80",
+    "pillow",
+)
 
 
 def ask_peers(*arguments: object) -> Any:

@@ -1,10 +1,11 @@
 """The peers. This runs in their own environment, which `peer_environment.py` makes.
 
-    python -m benchmarks.peers accuracy DATA
-    python -m benchmarks.peers speed VIDEO YUNET_MODEL
+python -m benchmarks.peers accuracy DATA
+python -m benchmarks.peers speed VIDEO YUNET_MODEL
 """
 
 import json
+import statistics
 import sys
 import time
 from functools import cache
@@ -71,7 +72,9 @@ def dlib_peer(gallery, probes, cropped):
         if vector is None:
             return Answer()
         distances = face_recognition.face_distance(vectors, vector)
-        return Answer(names[distances.argmin()], -distances.min(), distances.min() <= DLIB_TOLERANCE)
+        return Answer(
+            names[distances.argmin()], -distances.min(), distances.min() <= DLIB_TOLERANCE
+        )
 
     return [answer(embedding(probe, cropped)) for probe in probes]
 
@@ -126,8 +129,9 @@ def speed(video: str, yunet_model: str) -> dict:
         "face_recognition": rate(dlib, few),
         "OpenCV cascade + eigenfaces, defaults": rate(haar, few),
         "the same, tuned": rate(tuned, few),
-        f"YuNet detection alone, OpenCV {cv2.__version__}": max(
-            rate(lambda frame: yunet.detect(cv2.resize(frame, size)), frames(video)) for _ in range(3)
+        f"YuNet detection alone, OpenCV {cv2.__version__}": statistics.median(
+            rate(lambda frame: yunet.detect(cv2.resize(frame, size)), frames(video))
+            for _ in range(5)
         ),
         "decoding alone": rate(lambda frame: None, frames(video)),
     }

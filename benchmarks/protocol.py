@@ -34,7 +34,9 @@ def galleries(folder: Path, solo: bool = False) -> list[dict[str, list[Path]]]:
     halves: dict[str, dict[str, list[Path]]] = {}
     for row in read_protocol(folder):
         if row["role"] == "enroll":
-            halves.setdefault(row["half"], {}).setdefault(row["person"], []).append(folder / row["path"])
+            halves.setdefault(row["half"], {}).setdefault(row["person"], []).append(
+                folder / row["path"]
+            )
     everyone = sorted(person for half in halves.values() for person in half.items())
     return [dict([person]) for person in everyone[:4]] if solo else list(halves.values())
 
@@ -44,7 +46,9 @@ def score(folder: Path, recognise: Recognise, solo: bool = False) -> dict[str, f
     members: list[tuple[bool, Answer]] = []
     strangers: list[Answer] = []
     for gallery in galleries(folder, solo):
-        answers = recognise(gallery, [folder / row["path"] for row in probes], folder.name in CROPPED)
+        answers = recognise(
+            gallery, [folder / row["path"] for row in probes], folder.name in CROPPED
+        )
         for row, answer in zip(probes, answers, strict=True):
             if row["person"] in gallery:
                 members.append((answer.closest == row["person"], answer))

@@ -22,7 +22,9 @@ def run_headless(video: Path, gallery: Path, runs: int = 5) -> tuple[float, list
         lines = Path(scratch, "frames.jsonl")
         for _ in range(runs):
             options = ["--source", video, "--gallery", gallery, "--headless", "--jsonl", lines]
-            done = subprocess.run([*COMMAND, "run", *options], capture_output=True, text=True, check=True)
+            done = subprocess.run(
+                [*COMMAND, "run", *options], capture_output=True, text=True, check=True
+            )
             rates += map(float, re.findall(r"at (\d+) a second", done.stderr))
         frames = map(json.loads, lines.read_text().splitlines())
         return statistics.median(rates), [{f["name"] for f in r["faces"]} - {None} for r in frames]
@@ -38,12 +40,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         video = (options.video or Path(scratch, "joined.mp4")).absolute()
         truth = None if options.video else clips.join(data, video)
-        gallery = options.gallery or clips.enroll_people(data, Path(scratch, "five.db")).gallery.path
+        gallery = (
+            options.gallery or clips.enroll_people(data, Path(scratch, "five.db")).gallery.path
+        )
         rates = ask_peers("speed", video, data / "face_detection_yunet_2023mar.onnx")
         ours, names = run_headless(video, gallery)
     for peer, rate in rates.items():
         print(f"{peer:42}{rate:8.1f} frames a second; live-recog is {ours / rate:.1f}x")
-    print(f"{'live-recog':42}{ours:8.1f}, with a name on {sum(map(bool, names)) / len(names):.1%} of frames")
+    print(
+        f"{'live-recog':42}{ours:8.1f}, with a name on {sum(map(bool, names)) / len(names):.1%} of frames"
+    )
     if truth:
         wrong = sum(bool(found - {person}) for found, person in zip(names, truth, strict=True))
         print(f"frames with a wrong name: {wrong} of {len(truth)}")

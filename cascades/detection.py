@@ -23,7 +23,9 @@ class Detector(Protocol):
     tilts: tuple[float, ...]
     """Further angles that are worth trying when no upright face is found."""
 
-    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False) -> list[Detection]:
+    def detect(
+        self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
+    ) -> list[Detection]:
         """Candidates at least about `min_face_px` wide, leaning by `tilt` radians.
 
         `quick` is for a search that will be repeated in a moment, and may miss a little more.

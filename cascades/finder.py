@@ -12,6 +12,7 @@ from cascades.pose import Pose
 SURE_FIT = 6.0
 """Aligner log odds above which no further search is needed."""
 
+_QUICK_SIZE = 1.3  # a quick search skips the smallest faces, which cost the most to look for
 _HOPELESS_FIT = -5.0  # a second run of the aligner does not come back from this
 # How crops are usually framed (brows to chin, a detector's box, the whole head): the face's width
 # in picture widths, and how far its centre is below the middle in picture heights.
@@ -26,12 +27,21 @@ class FaceFinder:
         self.detector = detector or HaarDetector()
         self.aligner = shipped_aligner()
 
-    def find(self, grey: Array) -> list[Face]:
-        """Every candidate in a still picture, largest first. Looks harder until one is sure."""
+    def find(self, grey: Array, thorough: bool = False) -> list[Face]:
+        """Every candidate in a still picture, largest first.
+
+        A quick search is enough when it finds one sure face, unless `thorough`. With none, ever
+        harder searches follow.
+        """
         smallest = min_face_px(grey.shape)
-        faces = self.settle(grey, self.detector.detect(grey, smallest))
-        retries = [(smallest, tilt) for tilt in self.detector.tilts] + [(smallest / 2, 0.0)]
-        for size, tilt in retries:
+        first = smallest if thorough else _QUICK_SIZE * smallest
+        faces = self.settle(grey, self.detector.detect(grey, first, quick=not thorough))
+        if not thorough and sum(face.fit > SURE_FIT for face in faces) != 1:
+            return self.find(grey, thorough=True)
+        for size, tilt in [
+            *((smallest, tilt) for tilt in self.detector.tilts),
+            (smallest / 2, 0.0),
+        ]:
             if any(face.fit > SURE_FIT for face in faces):
                 break
             found = self.settle(grey, self.detector.detect(grey, size, tilt))
@@ -47,7 +57,9 @@ class FaceFinder:
         nudged = [self.aligner.align(grey, framing, last_stage) for framing in framings]
         landmarks, fit = max(nudged, key=lambda result: result[1])
         free, free_fit = max((self._align(grey, f) for f in framings), key=lambda result: result[1])
-        return Face.at(grey, free if free_fit > fit + _TRUST_IN_FRAMING else landmarks, max(fit, free_fit))
+        return Face.at(
+            grey, free if free_fit > fit + _TRUST_IN_FRAMING else landmarks, max(fit, free_fit)
+        )
 
     def settle(self, grey: Array, detections: Iterable[Detection]) -> list[Face]:
         """Align each detection, and keep one face where several end up together."""

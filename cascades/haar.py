@@ -51,7 +51,9 @@ class HaarDetector:
         cascade: cv2.CascadeClassifier = self._per_thread.cascade
         return cascade
 
-    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False) -> list[Detection]:
+    def detect(
+        self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
+    ) -> list[Detection]:
         scale = min(_WINDOW_PX / min_face_px, 1.0)
         small = cv2.LUT(shrink(grey, scale), _LIFT_SHADOWS)
         pad = min(round(_PADDING * min(small.shape)), 10)
@@ -59,10 +61,16 @@ class HaarDetector:
         middle = complex(small.shape[1] - 1, small.shape[0] - 1) / 2
         if tilt:
             matrix = cv2.getRotationMatrix2D((middle.real, middle.imag), math.degrees(tilt), 1)
-            small = cv2.warpAffine(small, matrix, small.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+            small = cv2.warpAffine(
+                small, matrix, small.shape[::-1], borderMode=cv2.BORDER_REPLICATE
+            )
         turn = cmath.exp(1j * tilt)
         groups: list[list[Pose]] = []
-        hits = self._quick_hits(small) if quick else self._cascade().detectMultiScale(small, _SCALE_STEP, 0)
+        hits = (
+            self._quick_hits(small)
+            if quick
+            else self._cascade().detectMultiScale(small, _SCALE_STEP, 0)
+        )
         # Sorted, because OpenCV's threads finish in any order and results must repeat.
         for x, y, side, _ in sorted(tuple(map(int, hit)) for hit in hits):
             centre = middle + (complex(x + side / 2, y + side / 2) - middle) * turn

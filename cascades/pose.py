@@ -69,5 +69,7 @@ def cut(grey: Array, pose: Pose, size: int, span: float) -> Array:
     corner = pose.centre - step * (1 + 1j) * (side - 1) / 2
     matrix = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    square = cv2.warpAffine(grey, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    square = cv2.warpAffine(
+        grey, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
     return square if factor == 1 else cv2.resize(square, (size, size), interpolation=cv2.INTER_AREA)

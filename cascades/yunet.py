@@ -48,7 +48,9 @@ class YuNetDetector:
                 "Give the path of face_detection_yunet_2023mar.onnx."
             ) from None
 
-    def detect(self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False) -> list[Detection]:
+    def detect(
+        self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
+    ) -> list[Detection]:
         scale, found = min(_SMALLEST_FACE_PX / min_face_px, 1.0), []
         while True:
             small = shrink(grey, scale)

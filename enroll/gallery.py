@@ -115,7 +115,10 @@ class Gallery:
             ).fetchone()
             database.executemany(
                 "INSERT INTO snapshots (person, take, landmarks, png) VALUES (?, ?, ?, ?)",
-                [(person, first + take, *row) for take, row in zip(takes or [0] * len(rows), rows, strict=True)],
+                [
+                    (person, first + take, *row)
+                    for take, row in zip(takes or [0] * len(rows), rows, strict=True)
+                ],
             )
 
     def rename(self, old: str, new: str) -> None:
@@ -188,7 +191,9 @@ class Gallery:
         with self.database.writing() as database:
             yield database
             # Random, not a count, so that a restored backup is noticed too.
-            database.execute("REPLACE INTO settings VALUES ('revision', ?)", (secrets.token_hex(8),))
+            database.execute(
+                "REPLACE INTO settings VALUES ('revision', ?)", (secrets.token_hex(8),)
+            )
 
     @contextmanager
     def _erasing(self) -> Iterator[sqlite3.Connection]:

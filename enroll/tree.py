@@ -60,5 +60,7 @@ def export_tree(gallery: Gallery, tree: Path) -> int:
                 Image.fromarray(gallery.portrait(snapshot_id).grey).save(folder / f"{number}.png")
                 written += 1
     except OSError as error:
-        raise LiveRecogError(f"Cannot write {tree}: {error.strerror}. Choose another place.") from None
+        raise LiveRecogError(
+            f"Cannot write {tree}: {error.strerror}. Choose another place."
+        ) from None
     return written

@@ -21,8 +21,15 @@ def silence_opencv() -> None:
 def open_video(address: str, threads: int = 0) -> cv2.VideoCapture:
     """A file or a stream. Check `isOpened()`. With 0 `threads`, FFmpeg takes one a core."""
     silence_opencv()
-    timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
-    capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, threads])
+    timeouts = [
+        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
+        _TIMEOUT_MS,
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC,
+        _TIMEOUT_MS,
+    ]
+    capture = cv2.VideoCapture(
+        address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, threads]
+    )
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # its default differs between releases
     return capture
 
@@ -34,7 +41,9 @@ def frame_rate(capture: cv2.VideoCapture) -> float:
 
 
 @contextmanager
-def video_frames(address: str, shown_as: str, threads: int = 0) -> Iterator[tuple[Iterator[Array], float]]:
+def video_frames(
+    address: str, shown_as: str, threads: int = 0
+) -> Iterator[tuple[Iterator[Array], float]]:
     """A finite video's BGR frames, and its frame rate."""
     capture = open_video(address, threads)
 

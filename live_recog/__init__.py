@@ -25,7 +25,12 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Loaded on first use, so that `live-recog --help` need not wait for OpenCV."""
     if name in __all__:
-        for home in ("cascades.errors", "live_recog.results", "live_recog.api", "live_recog.events"):
+        for home in (
+            "cascades.errors",
+            "live_recog.results",
+            "live_recog.api",
+            "live_recog.events",
+        ):
             if hasattr(module := import_module(home), name):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

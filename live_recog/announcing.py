@@ -11,7 +11,9 @@ from live_recog.results import FrameResult
 Listener = Callable[[Event], None]
 
 
-def open_listeners(stack: ExitStack, gallery: Gallery, record: bool, mqtt: str | None) -> list[Listener]:
+def open_listeners(
+    stack: ExitStack, gallery: Gallery, record: bool, mqtt: str | None
+) -> list[Listener]:
     listeners: list[Listener] = []
     if record:
         listeners.append(stack.enter_context(closing(VisitRecorder(gallery))).publish)

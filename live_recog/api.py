@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
@@ -32,6 +31,7 @@ from live_recog.recogniser import Recogniser, checked_strictness
 from live_recog.results import FrameResult, Sighting
 from live_recog.sources.frame import Source
 from live_recog.sources.opening import open_source
+from live_recog.threads import library_threads_off
 
 Photo = str | Path | Upload | Array
 """A path, or a BGR or grey uint8 array."""
@@ -84,7 +84,10 @@ class Session:
         return self._enroll({tidy_name(name): pictures}, cropped, on_picture)[0]
 
     def enroll_tree(
-        self, folder: str | Path, cropped: bool = False, on_picture: Callable[[], None] = lambda: None
+        self,
+        folder: str | Path,
+        cropped: bool = False,
+        on_picture: Callable[[], None] = lambda: None,
     ) -> list[Enrolment]:
         """Enrol each subfolder as one person."""
         return self._enroll(dict(people_in(Path(folder))), cropped, on_picture)
@@ -106,7 +109,7 @@ class Session:
                 return error
 
         ahead: deque[Future[list[Sighting] | LiveRecogError]] = deque()
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
+        with library_threads_off(), ThreadPoolExecutor(workers) as pool:
             for photo in photos:
                 ahead.append(pool.submit(identify, photo))
                 if len(ahead) > 2 * workers:
@@ -127,7 +130,9 @@ class Session:
         added = self.add_snapshots(name, face.snapshots)
         recogniser = self.refitter.fresh()
         for veto in recogniser.vetoes:
-            if recogniser.names[veto.person] == added.name and recogniser.holds(veto, face.look.code):
+            if recogniser.names[veto.person] == added.name and recogniser.holds(
+                veto, face.look.code
+            ):
                 self.gallery.withdraw_rejection(veto.id)
         return added
 
@@ -169,7 +174,7 @@ class Session:
         for row, (name, pictures) in enumerate(people.items()):
             person = self.gallery.find(name)
             existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
-            with threadpool_limits(1, "blas"):
+            with library_threads_off(opencv=False):
                 intake = take_in(pictures, self.looker, existing, cropped, on_picture)
             notes = tuple(intake.skipped), tuple(intake.advice)
             result = Enrolment(person.name if person else name, len(intake.portraits), *notes)
@@ -178,7 +183,9 @@ class Session:
                 means[row] = unit(np.mean(intake.signatures, axis=0))
                 likeness = np.append(means[:row] @ means[row], SAME_FACE)
                 twin = results[likeness.argmax()].name if likeness.argmax() < row else None
-                result = replace(result, resembles=self.owner(intake.portraits, before, name) or twin)
+                result = replace(
+                    result, resembles=self.owner(intake.portraits, before, name) or twin
+                )
             results.append(result)
         gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
         return results

@@ -89,10 +89,14 @@ def evaluate(
             return []
         people, counts = np.unique(faces.people[~tested], return_counts=True)
         names = [faces.names[person] for person in people]
-        recogniser = Recogniser.fit(names, counts.tolist(), faces.codes[~tested], features, strictness)
+        recogniser = Recogniser.fit(
+            names, counts.tolist(), faces.codes[~tested], features, strictness
+        )
         rows, results = np.flatnonzero(tested), []
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
-            for row, match in zip(batch, recogniser.match(faces.codes[batch].astype("f4")), strict=True):
+            for row, match in zip(
+                batch, recogniser.match(faces.codes[batch].astype("f4")), strict=True
+            ):
                 assert match
                 person, named = faces.names[faces.people[row]], match.score > recogniser.threshold
                 results.append(Trial(int(row), person, match.closest, match.score, named))
@@ -112,16 +116,22 @@ def _signatures(faces: FaceSet, person: int) -> Array:
 
 def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
     tested = Counter(trial.person for trial in members)
-    named = Counter(trial.person for trial in members if trial.named and trial.closest == trial.person)
+    named = Counter(
+        trial.person for trial in members if trial.named and trial.closest == trial.person
+    )
     advice = {}
     for person, name in enumerate(faces.names):
         signatures = _signatures(faces, person)
         likeness = signatures @ signatures.T - np.eye(len(signatures))
         odd = np.flatnonzero(likeness.max(axis=1) < _MISFILED) if len(signatures) > 2 else []
         if not tested[name]:
-            advice[name] = "not tested, as all snapshots are from one sitting. Add some on another day."
+            advice[name] = (
+                "not tested, as all snapshots are from one sitting. Add some on another day."
+            )
         elif len(odd):
             advice[name] = f"snapshot {odd[0] + 1} is unlike the rest. It may show someone else."
         elif named[name] < _RETAKE_BELOW * tested[name]:
-            advice[name] = f"named in {named[name]} of {tested[name]}. Add sharp, well-lit snapshots."
+            advice[name] = (
+                f"named in {named[name]} of {tested[name]}. Add sharp, well-lit snapshots."
+            )
     return advice

@@ -99,7 +99,9 @@ class VisitRecorder:
     def _store(self, event: Event) -> None:
         try:
             if event.kind == "arrival" and event.name:
-                self._open[event.visit] = record_arrival(self._gallery, event.name, event.time.timestamp())
+                self._open[event.visit] = record_arrival(
+                    self._gallery, event.name, event.time.timestamp()
+                )
             elif visit_id := self._open.pop(event.visit, None):
                 record_departure(self._gallery, visit_id, event.time.timestamp())
         except LiveRecogError as error:

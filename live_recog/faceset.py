@@ -33,7 +33,9 @@ class FaceSet:
     def of_gallery(cls, gallery: Gallery) -> "FaceSet":
         people, codes = gallery_codes(gallery)
         if not people:
-            raise LiveRecogError("Nobody is enrolled. Run live-recog enroll NAME, or give a folder.")
+            raise LiveRecogError(
+                "Nobody is enrolled. Run live-recog enroll NAME, or give a folder."
+            )
         ids = [id_ for person in people for id_ in person.snapshot_ids]
         owners = np.repeat(np.arange(len(people)), [len(person.snapshot_ids) for person in people])
         names = tuple(person.name for person in people)
@@ -42,7 +44,11 @@ class FaceSet:
 
     @classmethod
     def of_tree(
-        cls, tree: Path, looker: Looker, cropped: bool, on_picture: Callable[[], None] = lambda: None
+        cls,
+        tree: Path,
+        looker: Looker,
+        cropped: bool,
+        on_picture: Callable[[], None] = lambda: None,
     ) -> "FaceSet":
         """Read exactly as `enroll --tree` would, with nothing stored."""
         names: list[str] = []
@@ -57,5 +63,14 @@ class FaceSet:
                 codes.append(looker.background.encode(intake.portraits).astype(np.float16))
                 crops += [portrait.crop() for portrait in intake.portraits]
         if not names:
-            raise LiveRecogError(f"No face was found in {tree}. If each is one tight face, add --cropped.")
-        return cls(tuple(names), np.array(owners), np.array(takes), np.vstack(codes), crops.__getitem__, tuple(skipped))
+            raise LiveRecogError(
+                f"No face was found in {tree}. If each is one tight face, add --cropped."
+            )
+        return cls(
+            tuple(names),
+            np.array(owners),
+            np.array(takes),
+            np.vstack(codes),
+            crops.__getitem__,
+            tuple(skipped),
+        )

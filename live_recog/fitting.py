@@ -24,7 +24,9 @@ def gallery_codes(gallery: Gallery) -> tuple[list[Person], Array]:
     while True:
         people = gallery.people()
         try:
-            return people, _codes(gallery, [id_ for person in people for id_ in person.snapshot_ids])
+            return people, _codes(
+                gallery, [id_ for person in people for id_ in person.snapshot_ids]
+            )
         except NotEnrolled:
             continue  # another program removed a snapshot meanwhile
 
@@ -39,7 +41,9 @@ def _codes(gallery: Gallery, snapshot_ids: list[int]) -> Array:
     stale = list(missing)
     for start in range(0, len(stale), _BATCH):
         batch = stale[start : start + _BATCH]
-        codes[[missing[id_] for id_ in batch]] = background.encode(list(map(gallery.portrait, batch)))
+        codes[[missing[id_] for id_ in batch]] = background.encode(
+            list(map(gallery.portrait, batch))
+        )
         fresh = {id_: codes[missing[id_]].tobytes() for id_ in batch}
         store_codes(gallery.database, background.recipe, fresh)
     return codes
@@ -51,7 +55,11 @@ def fit_gallery(gallery: Gallery, features: Features, strictness: float | None) 
     people, codes = gallery_codes(gallery)
     index = {person.id: row for row, person in enumerate(people)}
     vetoes = [
-        Veto(no.id, index[no.person_id], background.signature(background.encode_rows(no.texture[None]))[0])
+        Veto(
+            no.id,
+            index[no.person_id],
+            background.signature(background.encode_rows(no.texture[None]))[0],
+        )
         for no in gallery.rejections()
         if no.person_id in index
     ]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cascades.arrays import Array
-from cascades.face import Face, Portrait
 from cascades.detection import Detector
+from cascades.face import Face, Portrait
 from cascades.finder import FaceFinder
 from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.faceness import is_face
@@ -26,12 +26,14 @@ class Looker:
             for face, code, distance in zip(faces, codes, distances, strict=True)
         ]
 
-    def looks(self, grey: Array, cropped: bool = False) -> list[Look]:
+    def looks(self, grey: Array, cropped: bool = False, thorough: bool = False) -> list[Look]:
         """Every detection in a still picture, largest first."""
-        return self.measure([self.finder.whole(grey)] if cropped else self.finder.find(grey), cropped)
+        faces = [self.finder.whole(grey)] if cropped else self.finder.find(grey, thorough)
+        return self.measure(faces, cropped)
 
     def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
-        looks = [look for look in self.looks(grey, cropped) if look.is_face]
+        # Thorough, because missing a second face could enrol the wrong one.
+        looks = [look for look in self.looks(grey, cropped, thorough=True) if look.is_face]
         return [(look.face, self.background.signature(look.code)) for look in looks]
 
     def signatures(self, portraits: Sequence[Portrait]) -> Array:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import cv2
-from threadpoolctl import threadpool_limits
 
 from cascades.pose import Pose, cut
 from live_recog.looking import Looker
 from live_recog.recogniser import Recogniser
 from live_recog.results import FrameResult
 from live_recog.sources.frame import Frame, Source
+from live_recog.threads import library_threads_off
 from live_recog.tracking.patch import UNCHANGED, patch
 from live_recog.tracking.tracker import Tracker
 
@@ -21,8 +21,8 @@ def run_loop(
     source: Source, looker: Looker, recogniser: Callable[[], Recogniser]
 ) -> Generator[FrameResult, None, None]:
     """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
-    # One face's matrices are too small to share out, and idle BLAS threads spin on a whole core.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as searcher:
+    # A recording is wanted as fast as can be, and a camera at the least cost.
+    with library_threads_off(opencv=source.live), ThreadPoolExecutor(1) as searcher:
         tracker = Tracker(looker, searcher)
 
         def step(frame: Frame) -> FrameResult:

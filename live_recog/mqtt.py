@@ -25,15 +25,24 @@ class MqttPublisher:
             from paho.mqtt import client as paho
             from paho.mqtt.enums import CallbackAPIVersion
         except ImportError:
-            raise LiveRecogError("--mqtt needs one more package. Run: pip install paho-mqtt") from None
-        bad_url = LiveRecogError("The MQTT address is not valid. Use mqtt://[USER:PASSWORD@]HOST[:PORT][/TOPIC].")
+            raise LiveRecogError(
+                "--mqtt needs one more package. Run: pip install paho-mqtt"
+            ) from None
+        bad_url = LiveRecogError(
+            "The MQTT address is not valid. Use mqtt://[USER:PASSWORD@]HOST[:PORT][/TOPIC]."
+        )
         try:
             parts = urlsplit(url)
             port = parts.port or _PORTS[parts.scheme]
         except (ValueError, KeyError):
             raise bad_url from None
         self.topic = unquote(parts.path.strip("/")) or f"live-recog/{socket.gethostname()}"
-        if not parts.hostname or parts.scheme not in _PORTS or parts.fragment or set("+#@") & set(self.topic):
+        if (
+            not parts.hostname
+            or parts.scheme not in _PORTS
+            or parts.fragment
+            or set("+#@") & set(self.topic)
+        ):
             raise bad_url
         self._answered, self._refusal, self._closing = threading.Event(), "no answer", False
         self._client = client = paho.Client(CallbackAPIVersion.VERSION2)
@@ -69,7 +78,9 @@ class MqttPublisher:
         self._client.disconnect()
         self._client.loop_stop()
 
-    def _connected(self, client: Any, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
+    def _connected(
+        self, client: Any, _data: Any, _flags: Any, reason: Any, _properties: Any
+    ) -> None:
         self._refusal = str(reason) if reason.is_failure else ""
         if not self._refusal:
             client.publish(f"{self.topic}/status", "online", qos=1, retain=True)

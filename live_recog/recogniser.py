@@ -57,7 +57,9 @@ class Recogniser:
         vetoes: Sequence[Veto] = (),
     ) -> "Recogniser":
         """`codes` is grouped by person: `counts[i]` rows belong to `names[i]`."""
-        templates = fit_templates(codes, np.array(counts, int), shipped_background(), PARTS[features])
+        templates = fit_templates(
+            codes, np.array(counts, int), shipped_background(), PARTS[features]
+        )
         return cls(tuple(names), templates, features, checked_strictness(strictness), vetoes)
 
     @cached_property
@@ -79,16 +81,23 @@ class Recogniser:
             scores = calibration.score(cue[people], len(self.names))
             for veto in self.vetoes:
                 if veto.person in people and self.holds(veto, code):
-                    scores[people == veto.person] = np.minimum(scores[people == veto.person], _REJECTED_SCORE)
+                    scores[people == veto.person] = np.minimum(
+                        scores[people == veto.person], _REJECTED_SCORE
+                    )
             rankings.append(
-                [Match(self.names[p], round(float(s), 3)) for p, s in zip(people, scores, strict=True)]
+                [
+                    Match(self.names[p], round(float(s), 3))
+                    for p, s in zip(people, scores, strict=True)
+                ]
             )
         return rankings
 
     def holds(self, veto: Veto, code: Array) -> bool:
         signature = shipped_background().signature
         person = self.templates.means[veto.person].astype(np.float32)
-        return bool(signature(code) @ veto.signature > min(signature(code) @ signature(person), SAME_FACE))
+        return bool(
+            signature(code) @ veto.signature > min(signature(code) @ signature(person), SAME_FACE)
+        )
 
     def label(self, looks: Sequence[Look]) -> list[Sighting]:
         """The verdicts on faces in a still picture."""

@@ -21,7 +21,9 @@ _JITTER = ((0.075, 0.13, 0.2), (0.04, 0.04, 0.05), (0.015, 0.02, 0.02), (0.004, 
 
 def _jitter(pose: Pose, spread: tuple[float, ...], rng: np.random.Generator) -> Pose:
     x, y, size, angle = rng.normal(0, [spread[0], *spread])
-    return Pose(pose.centre + pose.axis * complex(x, y), pose.axis * cmath.exp(complex(size, angle)))
+    return Pose(
+        pose.centre + pose.axis * complex(x, y), pose.axis * cmath.exp(complex(size, angle))
+    )
 
 
 def _ridge(features: Array, targets: Array, weights: Array | None = None) -> Array:
@@ -51,8 +53,12 @@ def fit_aligner(examples: list[Example], scenes: list[Array], rng: np.random.Gen
     poses, steps = [Pose.of(truth) for truth in truths], []
     for stage in range(len(STAGES)):
         poses = [_jitter(pose, _JITTER[stage], rng) for pose in poses]
-        seen = np.array([stage_features(*pair, stage) for pair in zip(pictures, poses, strict=True)])
-        offsets = [(t - p.centre) / p.axis - MEAN_LANDMARKS for t, p in zip(truths, poses, strict=True)]
+        seen = np.array(
+            [stage_features(*pair, stage) for pair in zip(pictures, poses, strict=True)]
+        )
+        offsets = [
+            (t - p.centre) / p.axis - MEAN_LANDMARKS for t, p in zip(truths, poses, strict=True)
+        ]
         wanted = np.array(offsets, np.complex64).view(np.float32)
         # Faces that an earlier stage lost should not blunt the fine stages.
         lost = np.linalg.norm(wanted, axis=1)
@@ -60,7 +66,9 @@ def fit_aligner(examples: list[Example], scenes: list[Array], rng: np.random.Gen
         moves = seen @ steps[-1][:, :-1].T + steps[-1][:, -1]
         poses = [Pose.of(apply_step(*pair)) for pair in zip(poses, moves, strict=True)]
         errors = np.abs((moves - wanted).view(np.complex64)).mean(axis=1)
-        print(f"aligner stage {stage}: median error {np.median(errors):.4f} face widths", flush=True)
+        print(
+            f"aligner stage {stage}: median error {np.median(errors):.4f} face widths", flush=True
+        )
 
     unjudged = Aligner(tuple(steps), np.zeros(seen.shape[1] + 1, np.float32))
     false_faces = [

@@ -65,7 +65,9 @@ def calibrate(data: Path, seed: int) -> None:
                 looks = looker.looks(_poor_camera(grey, rng) if shrunk else grey, name in _CROPPED)
                 codes.append(next((look.code for look in looks if look.is_face), None))
             for features in PARTS:
-                runs[features] += _runs(looker, name, name + " small" * shrunk, rows, codes, features)
+                runs[features] += _runs(
+                    looker, name, name + " small" * shrunk, rows, codes, features
+                )
     fitted = {features: asdict(fit_calibration(runs[features])) for features in PARTS}
     CALIBRATION.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
     _report(runs["texture"])
@@ -91,11 +93,17 @@ def _runs(
     found = [(row, code) for row, code in zip(rows, codes, strict=True) if code is not None]
     probes = np.array([code for row, code in found if row["role"] == "probe"])
     truth = np.array([row["person"] for row, _ in found if row["role"] == "probe"])
-    for suffix, galleries, photos in (("", halves, None), (", solo", solos, None), (", one photo", halves, 1)):
+    for suffix, galleries, photos in (
+        ("", halves, None),
+        (", solo", solos, None),
+        (", one photo", halves, 1),
+    ):
         cues, right, stranger, members = [], [], [], 0
         for names in galleries:
             own = [
-                [code for row, code in found if (row["role"], row["person"]) == ("enroll", name)][:photos]
+                [code for row, code in found if (row["role"], row["person"]) == ("enroll", name)][
+                    :photos
+                ]
                 for name in names
             ]
             counts = np.array([len(person) for person in own])
@@ -108,7 +116,13 @@ def _runs(
             members += sum(row["role"] == "probe" and row["person"] in names for row in rows)
         weight = _SIDE_WEIGHT if suffix else 1.0
         yield Run(
-            source, title + suffix, weight, np.vstack(cues), np.hstack(right), np.hstack(stranger), members
+            source,
+            title + suffix,
+            weight,
+            np.vstack(cues),
+            np.hstack(right),
+            np.hstack(stranger),
+            members,
         )
 
 
@@ -116,7 +130,10 @@ def fit_calibration(runs: list[Run]) -> Calibration:
     cues = np.vstack([run.cues for run in runs]).astype(float)
     right = np.hstack([run.right for run in runs])
     even = np.hstack(
-        [run.weight * (run.right / run.right.sum() + run.stranger / run.stranger.sum()) for run in runs]
+        [
+            run.weight * (run.right / run.right.sum() + run.stranger / run.stranger.sum())
+            for run in runs
+        ]
     )
     weights = _logistic(cues, right, even * np.where(right, 1, _STRANGER_WEIGHT))
     # Rescaled so that the score is the log odds when members and strangers are equally common.
@@ -155,7 +172,9 @@ def _report(runs: list[Run]) -> None:
     weights = np.array(shipped.weights)
     chance = np.hstack([0.5 + 0.5 * np.tanh(run.cues @ weights / 2) for run in runs])
     right = np.hstack([run.right for run in runs])
-    even = np.hstack([np.where(r.stranger, 1 / r.stranger.sum(), 1 / (~r.stranger).sum()) for r in runs])
+    even = np.hstack(
+        [np.where(r.stranger, 1 / r.stranger.sum(), 1 / (~r.stranger).sum()) for r in runs]
+    )
     for low, high in ((0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 0.99), (0.99, 1)):
         band = (chance > low) & (chance <= high)
         shown, true = (np.average(values[band], weights=even[band]) for values in (chance, right))

@@ -23,7 +23,9 @@ def spoil(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
     picture += rng.standard_normal(grey.shape, np.float32) * np.float32(rng.uniform(0, 2.5))
     spoiled: Array = picture.clip(0, 255).astype(np.uint8)
     if rng.random() < 0.4:
-        packed = cv2.imencode(".jpg", spoiled, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 90))])
+        packed = cv2.imencode(
+            ".jpg", spoiled, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 90))]
+        )
         spoiled = np.asarray(cv2.imdecode(packed[1], cv2.IMREAD_GRAYSCALE))
     return spoiled
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 def enroll(
-    name: Annotated[str | None, Argument(metavar="NAME", help="An existing name is added to.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="An existing name is added to.")
+    ] = None,
     paths: Annotated[
         list[Path] | None,
         Argument(metavar="[PHOTO|FOLDER|VIDEO]...", help="With none, the camera guides you."),
@@ -35,7 +37,9 @@ def enroll(
     from enroll.tree import people_in
 
     if (name is None) == (tree is None):
-        raise LiveRecogError("Say who to enrol: live-recog enroll NAME [PHOTO ...], or --tree FOLDER.")
+        raise LiveRecogError(
+            "Say who to enrol: live-recog enroll NAME [PHOTO ...], or --tree FOLDER."
+        )
     if name and not paths and Path(name).suffix and Path(name).is_file():
         raise LiveRecogError(f"The name comes first. Run: live-recog enroll NAME {name}")
     session = open_session(gallery, detector, yunet_model)
@@ -87,11 +91,17 @@ def _from_camera(session: "Session", name: str, source: str, headless: bool) -> 
             if guidance.state == "done":
                 break
             if guidance.state == "abandoned":
-                raise LiveRecogError("The face was lost, so nothing was stored. Stay in view and try again.")
+                raise LiveRecogError(
+                    "The face was lost, so nothing was stored. Stay in view and try again."
+                )
             if screen:
                 picture = draw_guidance(result, guidance, camera_device(source) is not None)
                 if screen.show(picture) in (None, ESCAPE, "q"):
-                    raise LiveRecogError(f"Cancelled, with nothing stored. To start again: live-recog enroll {name}")
-            elif (line := guidance.prompt + (f" ({guidance.advice})" if guidance.advice else "")) != said:
+                    raise LiveRecogError(
+                        f"Cancelled, with nothing stored. To start again: live-recog enroll {name}"
+                    )
+            elif (
+                line := guidance.prompt + (f" ({guidance.advice})" if guidance.advice else "")
+            ) != said:
                 say(said := line)
     return session.add_snapshots(name, capture.snapshots())

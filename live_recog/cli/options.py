@@ -33,19 +33,25 @@ Strictness = Annotated[
     float | None,
     Option(metavar="PERCENT", help="The share of strangers that may be given a name. Default: 1."),
 ]
-Detector = Annotated[DetectorName, Option(help="yunet copes better with turned heads and poor light.")]
+Detector = Annotated[
+    DetectorName, Option(help="yunet copes better with turned heads and poor light.")
+]
 YunetModel = Annotated[Path | None, Option(metavar="FILE", help="Use this model, not a download.")]
 Features = Annotated[FeaturesName, Option(help="pixels is the classic method, and much weaker.")]
 Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one tight face.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]
 OutputVideo = Annotated[Path | None, Option(metavar="VIDEO", help="Write the labelled video.")]
-RecordVisits = Annotated[bool, Option("--record-visits", help="Store when enrolled people come and go.")]
+RecordVisits = Annotated[
+    bool, Option("--record-visits", help="Store when enrolled people come and go.")
+]
 Mqtt = Annotated[
     str | None,
     Option(metavar="URL", envvar="LIVE_RECOG_MQTT", help="Publish arrivals and departures here."),
 ]
-Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The kiosk's port; 0 picks a free one.")]
+Port = Annotated[
+    int, Option(min=0, max=65535, metavar="N", help="The kiosk's port; 0 picks a free one.")
+]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
 
 DEFAULT_PORT = 8765
@@ -71,5 +77,7 @@ def open_session(
 
 def refuse_to_overwrite(target: str | Path | None, *inputs: str | Path) -> None:
     """An output must never be one of the command's inputs, or the gallery."""
-    if target is not None and any(Path(target).resolve() == Path(other).resolve() for other in inputs):
+    if target is not None and any(
+        Path(target).resolve() == Path(other).resolve() for other in inputs
+    ):
         raise LiveRecogError(f"Writing {target} would destroy an input. Choose another name.")

@@ -61,7 +61,9 @@ def forget(
     person = opened.person(name)
     if not yes:
         if not sys.stdin.isatty():
-            raise LiveRecogError(f"Forgetting {person.name} cannot be undone. Add --yes to go ahead.")
+            raise LiveRecogError(
+                f"Forgetting {person.name} cannot be undone. Add --yes to go ahead."
+            )
         snapshots = count(len(person.snapshot_ids), "snapshot")
         typer.confirm(f"Erase {person.name} and their {snapshots} for good?", abort=True, err=True)
     opened.forget(name)
@@ -69,7 +71,9 @@ def forget(
 
 
 @app.command()
-def backup(file: Annotated[Path, Argument(help="A new file.")], gallery: options.GalleryFile = None) -> None:
+def backup(
+    file: Annotated[Path, Argument(help="A new file.")], gallery: options.GalleryFile = None
+) -> None:
     """Copy the gallery, even while it is in use."""
     opened = _with_people(gallery)
     opened.database.back_up(file)
@@ -77,7 +81,9 @@ def backup(file: Annotated[Path, Argument(help="A new file.")], gallery: options
 
 
 @app.command()
-def export(folder: Annotated[Path, Argument(help="A new folder.")], gallery: options.GalleryFile = None) -> None:
+def export(
+    folder: Annotated[Path, Argument(help="A new folder.")], gallery: options.GalleryFile = None
+) -> None:
     """Write the snapshots as a tree that enroll --tree reads."""
     from enroll.tree import export_tree
 
@@ -92,7 +98,9 @@ def _with_people(path: Path | None) -> "Gallery":
 
 
 def visits(
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Write them for a spreadsheet.")] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write them for a spreadsheet.")
+    ] = None,
     gallery: options.GalleryFile = None,
 ) -> None:
     """List recorded visits by day."""

@@ -27,7 +27,9 @@ _DEMO_VIDEO = Path("live-recog-demo.mp4")
 def run(
     source: options.SourceText = "0",
     headless: options.Headless = False,
-    jsonl: Annotated[str | None, Option(metavar="FILE|-", help="Write one line of JSON a frame.")] = None,
+    jsonl: Annotated[
+        str | None, Option(metavar="FILE|-", help="Write one line of JSON a frame.")
+    ] = None,
     output: options.OutputVideo = None,
     record_visits: options.RecordVisits = False,
     mqtt: options.Mqtt = None,
@@ -48,12 +50,18 @@ def run(
     with ExitStack() as stack:
         opened = stack.enter_context(closing(open_source(source, "fast" if headless else "paced")))
         if not headless and not has_screen():
-            raise LiveRecogError("There is no screen. Run: live-recog run --headless --jsonl - (with your --source)")
+            raise LiveRecogError(
+                "There is no screen. Run: live-recog run --headless --jsonl - (with your --source)"
+            )
         if not session.refitter.fresh().names:
             say("Nobody is enrolled yet, so every face is unknown. Run: live-recog enroll NAME")
         listeners = open_listeners(stack, session.gallery, record_visits, mqtt)
         if headless and not (jsonl or output):
-            listeners.append(lambda e: print(f"{e.time:%H:%M:%S}  {e.kind:9}  {e.name or '(stranger)'}", flush=True))
+            listeners.append(
+                lambda e: print(
+                    f"{e.time:%H:%M:%S}  {e.kind:9}  {e.name or '(stranger)'}", flush=True
+                )
+            )
         results = stack.enter_context(closing(session.watch(opened)))
         if listeners:
             results = stack.enter_context(closing(announcing(results, listeners)))
@@ -100,7 +108,9 @@ def demo(
 
 def kiosk(
     source: options.SourceText = "0",
-    host: Annotated[str, Option(help="On any other address, every page needs the token.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(help="On any other address, every page needs the token.")
+    ] = "127.0.0.1",
     port: options.Port = DEFAULT_PORT,
     no_browser: options.NoBrowser = False,
     record_visits: options.RecordVisits = False,
@@ -129,11 +139,17 @@ def cameras() -> None:
         say("No camera was found. Plug one in, or run: live-recog demo")
 
 
-def _write(results: "Iterable[FrameResult]", fps: float, jsonl: str | None, output: Path | None) -> None:
+def _write(
+    results: "Iterable[FrameResult]", fps: float, jsonl: str | None, output: Path | None
+) -> None:
     with ExitStack() as stack:
         lines = None
         if jsonl:
-            lines = sys.stdout if jsonl == "-" else stack.enter_context(open(jsonl, "w", encoding="utf-8"))
+            lines = (
+                sys.stdout
+                if jsonl == "-"
+                else stack.enter_context(open(jsonl, "w", encoding="utf-8"))
+            )
         if output:
             from live_recog.overlay.labels import draw_result
             from live_recog.recorder import Recorder

@@ -18,7 +18,9 @@ _MOST_LINES = 15
 
 
 def evaluate(
-    folder: Annotated[Path | None, Argument(help="One subfolder a person. Else the gallery.")] = None,
+    folder: Annotated[
+        Path | None, Argument(help="One subfolder a person. Else the gallery.")
+    ] = None,
     as_json: options.Json = False,
     cropped: options.Cropped = False,
     strictness: options.Strictness = None,
@@ -56,21 +58,33 @@ def evaluate(
         ("Named wrongly", found.wrongly_named, members, "snapshots from a second sitting"),
         ("Strangers named", found.strangers_named, strangers, "a second person"),
     ):
-        figure = f"{part / whole:6.1%}  ({part} of {whole})" if whole else f"not measured: needs {needs}"
+        figure = (
+            f"{part / whole:6.1%}  ({part} of {whole})" if whole else f"not measured: needs {needs}"
+        )
         print(f"{title:17}{figure}")
-    _section("Confused", [f"{who} was called {other} in {count(n, 'snapshot')}" for who, other, n in found.confusions])
+    _section(
+        "Confused",
+        [
+            f"{who} was called {other} in {count(n, 'snapshot')}"
+            for who, other, n in found.confusions
+        ],
+    )
     _section("Worth retaking", [f"{name}: {why}" for name, why in found.retake.items()])
 
 
 def report(
     output: Annotated[Path, Option(metavar="PAGE.html", help="The page to write.")],
-    tree: Annotated[Path | None, Option(metavar="FOLDER", help="Study these, not the gallery.")] = None,
+    tree: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Study these, not the gallery.")
+    ] = None,
     cropped: options.Cropped = False,
     probe: Annotated[
         list[Path] | None, Option(metavar="PHOTO", help="Photos to rebuild and match, face or not.")
     ] = None,
     more_probes: Annotated[list[Path] | None, Argument(metavar="[PHOTO]...", hidden=True)] = None,
-    components: Annotated[tuple[int, int], Option(metavar="A B", help="The two to plot people on.")] = (5, 6),
+    components: Annotated[
+        tuple[int, int], Option(metavar="A B", help="The two to plot people on.")
+    ] = (5, 6),
     gallery: options.GalleryFile = None,
 ) -> None:
     """Write one HTML page of eigenface studies."""

@@ -82,13 +82,17 @@ def _pictures(script: tuple[Entrance, ...]) -> Pictures:
             middle = card.shape[1] / 2, card.shape[0] / 2
             matrix = cv2.getRotationMatrix2D(middle, 5 * math.sin(0.8 * time_s + number), 1)
             matrix[:, 2] += place.real - middle[0], place.imag - middle[1]
-            cv2.warpAffine(card, matrix, (_WIDTH, _HEIGHT), picture, borderMode=cv2.BORDER_TRANSPARENT)
+            cv2.warpAffine(
+                card, matrix, (_WIDTH, _HEIGHT), picture, borderMode=cv2.BORDER_TRANSPARENT
+            )
         yield picture
 
 
 def _card(entrance: Entrance) -> Array:
     grey = read_photo(photo(entrance.subject, entrance.photo)) if entrance.subject else _socket()
-    grey = cv2.resize(grey, None, fx=entrance.scale, fy=entrance.scale, interpolation=cv2.INTER_CUBIC)
+    grey = cv2.resize(
+        grey, None, fx=entrance.scale, fy=entrance.scale, interpolation=cv2.INTER_CUBIC
+    )
     framed = cv2.copyMakeBorder(grey, 5, 5, 5, 5, cv2.BORDER_CONSTANT, value=(235,))
     return cv2.cvtColor(framed, cv2.COLOR_GRAY2BGR)
 

@@ -45,7 +45,11 @@ class Background:
     @cached_property
     def parts(self) -> dict[str, slice]:
         sizes = {name: len(self.projections[name]) for name in CHANNELS}
-        sizes |= {"pixels": len(self.eigenfaces.spread), "conditions": CONDITIONS_RANK, "distance": 1}
+        sizes |= {
+            "pixels": len(self.eigenfaces.spread),
+            "conditions": CONDITIONS_RANK,
+            "distance": 1,
+        }
         ends = accumulate(sizes.values())
         return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
@@ -63,12 +67,16 @@ class Background:
         if not portraits:
             return np.empty((0, self.code_size), np.float32)
         crops = np.array([portrait.crop() for portrait in portraits])
-        return self.encode_rows(np.array([texture(portrait) for portrait in portraits]), pixels(crops))
+        return self.encode_rows(
+            np.array([texture(portrait) for portrait in portraits]), pixels(crops)
+        )
 
     def encode_rows(self, textures: Array, pixel_rows: Array | None = None) -> Array:
         """Codes from features. Without `pixel_rows`, the pixels part is zero."""
         centred = textures - self.texture_mean
-        parts = [unit(centred[:, span] @ self.projections[name].T) for name, span in CHANNELS.items()]
+        parts = [
+            unit(centred[:, span] @ self.projections[name].T) for name, span in CHANNELS.items()
+        ]
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
         parts.append(unit(self.eigenfaces.project(pixel_rows)))

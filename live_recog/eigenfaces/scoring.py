@@ -53,8 +53,9 @@ class Calibration:
     """...and the score that let no more through in any of the fitted conditions."""
 
     def score(self, cues: Array, people: int) -> Array:
-        # Each further person is one more chance for a stranger to look like someone.
-        crowding = math.log(max(people / _CALIBRATED_PEOPLE, 1.0))
+        # Each further person is one more chance for a stranger to look like someone. The runner-up
+        # cue covers about half of that, in galleries of up to 5,000 LFW people.
+        crowding = 0.5 * math.log(max(people / _CALIBRATED_PEOPLE, 1.0))
         return np.asarray(cues @ np.array(self.weights) - crowding)
 
     def threshold(self, percent: float) -> float:

@@ -52,7 +52,9 @@ def _system_fonts() -> list[Path]:
         if path.is_file() and not any(word in path.name for word in ("Emoji", "LastResort"))
     ]
     styles = ("bold", "italic", "oblique", "light", "thin", "serif", "mono")
-    return sorted(fonts, key=lambda p: (any(s in p.name.lower() for s in styles), -p.stat().st_size))
+    return sorted(
+        fonts, key=lambda p: (any(s in p.name.lower() for s in styles), -p.stat().st_size)
+    )
 
 
 @lru_cache(16)

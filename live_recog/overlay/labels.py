@@ -5,7 +5,16 @@ from collections.abc import Iterable
 import cv2
 
 from cascades.arrays import Array
-from live_recog.overlay.text import AMBER, BLUE, GREEN, GREY, INK, paste, paste_centred, text_picture
+from live_recog.overlay.text import (
+    AMBER,
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    paste,
+    paste_centred,
+    text_picture,
+)
 from live_recog.results import FrameResult, Label, Sighting
 
 _STYLES = {
@@ -36,7 +45,9 @@ def draw_labels(picture_bgr: Array, faces: Iterable[Sighting], mirrored: bool = 
         if face.name and face.confidence:
             top = y + height + 2 * line_px
             for share, fill in ((1.0, INK), (face.confidence, colour)):
-                cv2.rectangle(canvas, (x, top), (x + round(width * share), top + 2 * line_px), fill, -1)
+                cv2.rectangle(
+                    canvas, (x, top), (x + round(width * share), top + 2 * line_px), fill, -1
+                )
     return canvas
 
 

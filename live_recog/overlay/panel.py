@@ -17,7 +17,9 @@ _TRACK = (70, 60, 54)
 def draw_panel(seen: Explanation | None, threshold: float) -> Array:
     panel = np.full((HEIGHT, WIDTH, 3), INK, np.uint8)
 
-    def write(text: str, x: int, y: int, size_px: int = 12, colour: tuple[int, int, int] = GREY) -> None:
+    def write(
+        text: str, x: int, y: int, size_px: int = 12, colour: tuple[int, int, int] = GREY
+    ) -> None:
         picture = text_picture(text, size_px, colour)
         paste(panel, picture[:, : WIDTH - x], x - round(size_px * 0.4), y)
 

@@ -137,8 +137,15 @@ class LiveSource:
             if picture is not None:
                 if notice:
                     _log.warning("%s is back.", self.name)
-                shape, patience_s, notice, last_good = picture.shape[:2], self._patience_s, None, now
-                yield replace(Frame.of(next(indices), now - began, picture), captured_at=captured_at)
+                shape, patience_s, notice, last_good = (
+                    picture.shape[:2],
+                    self._patience_s,
+                    None,
+                    now,
+                )
+                yield replace(
+                    Frame.of(next(indices), now - began, picture), captured_at=captured_at
+                )
             elif now - last_good > patience_s:
                 if notice is None:
                     notice = f"{self.name} {self._feed.fault}. Reconnecting."

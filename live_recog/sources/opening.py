@@ -62,7 +62,9 @@ def _play(recording: Recording, playback: Playback) -> Source:
 
 def _open_camera(device: int | Path) -> Source:
     capture = cameras.open_camera(device)
-    return LiveSource("The camera", capture, partial(cameras.open_camera, device), frame_rate(capture))
+    return LiveSource(
+        "The camera", capture, partial(cameras.open_camera, device), frame_rate(capture)
+    )
 
 
 def _open_stream(url: str, playback: Playback) -> Source:

@@ -30,4 +30,6 @@ class _Replay:
 
 
 def as_camera(recording: Recording) -> LiveSource:
-    return LiveSource("The video", _Replay(recording), lambda: _Replay(recording), recording.fps, wary=False)
+    return LiveSource(
+        "The video", _Replay(recording), lambda: _Replay(recording), recording.fps, wary=False
+    )

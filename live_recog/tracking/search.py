@@ -20,7 +20,7 @@ from cascades.pose import Box, Pose
 # Together these box a newcomer within a quarter of a second.
 _EVERY_S = 0.16
 _COLLECT_AFTER_S = 0.09
-# The whole frame, at one tilt after another, for faces that hold still. Half as often with company.
+# The whole frame, at one tilt after another, for faces that hold still. A third as often with company.
 _SWEEP_EVERY_S = 0.8
 _MAX_FACES_ACROSS = 26
 _CELLS_A_FACE = 6  # across the smallest face
@@ -82,14 +82,18 @@ class Search:
         if (self._urgent or previous is None) and not followed:
             self._next_sweep_s, self._tilts = time_s + _EVERY_S, cycle(self._sweeps)
         self._urgent = False
-        if time_s >= self._next_sweep_s + _SWEEP_EVERY_S * bool(followed):
+        if time_s >= self._next_sweep_s + 2 * _SWEEP_EVERY_S * bool(followed):
             self._next_sweep_s = time_s + _SWEEP_EVERY_S
             self._start(time_s + _EVERY_S, grey, whole, next(self._tilts), bool(followed))
         return [hit for hit in found if not any(hit.pose.overlaps(pose) for pose in followed)]
 
-    def _start(self, due_s: float, grey: Array, regions: list[_Region], tilt: float, quick: bool) -> None:
+    def _start(
+        self, due_s: float, grey: Array, regions: list[_Region], tilt: float, quick: bool
+    ) -> None:
         if regions:
-            self._running.append((due_s, self._searcher.submit(self._detect, grey, regions, tilt, quick)))
+            self._running.append(
+                (due_s, self._searcher.submit(self._detect, grey, regions, tilt, quick))
+            )
 
     def _regions(self, cells: Array, followed: Sequence[Pose]) -> list[_Region]:
         """What has changed since it was last searched, in pixels. It then counts as searched."""
@@ -114,7 +118,8 @@ class Search:
                     _IN_FRONT * pose.width
                     for pose in followed
                     if y + margin_px > pose.centre.imag - pose.width / 2
-                    and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px < _REACH * pose.width
+                    and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px
+                    < _REACH * pose.width
                 ]
                 regions.append(_Region((x, y, width, height), max([self._min_face_px, *nearer])))
         return regions

@@ -57,7 +57,9 @@ class Tracker:
         followed = [track.pose for track in self._tracks]
         newcomers = [
             face
-            for face in self._looker.finder.settle(grey, self._search.candidates(grey, now, followed))
+            for face in self._looker.finder.settle(
+                grey, self._search.candidates(grey, now, followed)
+            )
             if not any(face.pose.overlaps(pose) for pose in followed)
         ]
         if due or newcomers:
@@ -93,7 +95,9 @@ class Tracker:
             first_stage = 3 if steadiness[track] > _NEAR else 1
             landmarks, fit = aligner.align(grey, track.pose, first_stage)
             if fit < SURE_FIT:
-                wide = aligner.align(grey, Pose.of(aligner.align(grey, track.pose)[0]), first_stage=2)
+                wide = aligner.align(
+                    grey, Pose.of(aligner.align(grey, track.pose)[0]), first_stage=2
+                )
                 landmarks, fit = max((landmarks, fit), wide, key=lambda result: result[1])
             pose = Pose.of(landmarks)
             if fit < 0 or min(pose.box(grey.shape)[2:]) < pose.width / 2:

@@ -10,7 +10,16 @@ from enroll.guided import Guidance
 from live_recog.explainer import Explainer
 from live_recog.overlay import panel
 from live_recog.overlay.labels import draw_result
-from live_recog.overlay.text import AMBER, GREEN, GREY, INK, WHITE, paste, paste_centred, text_picture
+from live_recog.overlay.text import (
+    AMBER,
+    GREEN,
+    GREY,
+    INK,
+    WHITE,
+    paste,
+    paste_centred,
+    text_picture,
+)
 from live_recog.results import FrameResult
 from live_recog.window.controls import KEYS, Controls
 
@@ -19,7 +28,9 @@ _MIN_SIZE, _MAX_SIZE = (640, 480), (1280, 800)
 _QUESTIONS = {"enrol": "Name to enrol:", "correct": "This is:"}
 
 
-def draw_window(result: FrameResult, controls: Controls, explainer: Explainer, mirrored: bool) -> Array:
+def draw_window(
+    result: FrameResult, controls: Controls, explainer: Explainer, mirrored: bool
+) -> Array:
     recogniser = controls.session.refitter.latest()
     if controls.guidance:
         return draw_guidance(result, controls.guidance, mirrored)
@@ -46,7 +57,9 @@ def draw_guidance(result: FrameResult, guidance: Guidance, mirrored: bool) -> Ar
         centre = (video.shape[1] - x - width // 2 if mirrored else x + width // 2, y + height // 2)
         radius, line_px = round(0.85 * width), max(width // 16, 4)
         for share, colour in ((1.0, WHITE), (guidance.progress, GREEN)):
-            cv2.ellipse(video, centre, (radius, radius), -90, 0, 360 * share, colour, line_px, cv2.LINE_AA)
+            cv2.ellipse(
+                video, centre, (radius, radius), -90, 0, 360 * share, colour, line_px, cv2.LINE_AA
+            )
     video = _fitted(video)
     paste_centred(video, text_picture(guidance.prompt, 24), video.shape[0] - 92)
     if guidance.advice:
