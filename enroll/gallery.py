@@ -17,7 +17,7 @@ from cascades.errors import LiveRecogError
 from cascades.face import Portrait
 from enroll.database import Database
 from enroll.names import name_key, tidy_name
-from enroll.schema import damaged
+from enroll.schema import GalleryError, damaged
 
 
 class NotEnrolled(LiveRecogError):
@@ -199,7 +199,10 @@ class Gallery:
     def _erasing(self) -> Iterator[sqlite3.Connection]:
         with self._changing() as database:
             yield database
-        self.database.scrub()
+        try:
+            self.database.scrub()
+        except GalleryError as error:
+            raise GalleryError(f"It was erased, but the file was not compacted. {error}") from None
 
 
 def name_taken(name: str) -> NameTaken:

@@ -1,9 +1,6 @@
 """The Python interface. The command line, the window and the kiosk are built on it."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +12,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
 from enroll.gallery import Gallery, Person
-from enroll.intake import Note, Picture, Upload, take_in, to_grey
+from enroll.intake import Intake, Note, Picture, Upload, take_in, to_grey
 from enroll.names import name_key, tidy_name
 from enroll.photos import files_under
 from enroll.quality import SAME_FACE
@@ -31,12 +28,10 @@ from live_recog.recogniser import Recogniser, checked_strictness
 from live_recog.results import FrameResult, Sighting
 from live_recog.sources.frame import Source
 from live_recog.sources.opening import open_source
-from live_recog.threads import library_threads_off
+from live_recog.threads import in_parallel
 
 Photo = str | Path | Upload | Array
 """A path, or a BGR or grey uint8 array."""
-
-_MAX_WORKERS = 4  # each may hold a decoded photo
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,7 @@ class Session:
         on_picture: Callable[[], None] = lambda: None,
     ) -> list[Enrolment]:
         """Enrol each subfolder as one person."""
-        return self._enroll(dict(people_in(Path(folder))), cropped, on_picture)
+        return self._enroll(people_in(Path(folder)), cropped, on_picture)
 
     def identify(self, photo: Photo, cropped: bool = False) -> list[Sighting]:
         """Every detection in a photo or frame, largest first."""
@@ -100,7 +95,7 @@ class Session:
         self, photos: Iterable[Photo], cropped: bool = False
     ) -> Iterator[list[Sighting] | LiveRecogError]:
         """The same on several cores, in order. A photo that cannot be read gives its error."""
-        recogniser, workers = self.refitter.fresh(), min(os.cpu_count() or 1, _MAX_WORKERS)
+        recogniser = self.refitter.fresh()
 
         def identify(photo: Photo) -> list[Sighting] | LiveRecogError:
             try:
@@ -108,13 +103,7 @@ class Session:
             except LiveRecogError as error:
                 return error
 
-        ahead: deque[Future[list[Sighting] | LiveRecogError]] = deque()
-        with library_threads_off(), ThreadPoolExecutor(workers) as pool:
-            for photo in photos:
-                ahead.append(pool.submit(identify, photo))
-                if len(ahead) > 2 * workers:
-                    yield ahead.popleft().result()
-            yield from (future.result() for future in ahead)
+        return in_parallel(identify, photos)
 
     def watch(self, source: int | str | Path | Source = 0) -> Generator[FrameResult, None, None]:
         """Label each frame of a camera, video, folder or stream. Leaving the loop releases it."""
@@ -166,26 +155,28 @@ class Session:
         return recogniser.label(self.looker.looks(grey, cropped))
 
     def _enroll(
-        self, people: dict[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
+        self, people: Mapping[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
     ) -> list[Enrolment]:
+        def read(name: str) -> Intake:
+            person = self.gallery.find(name)
+            existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
+            return take_in(people[name], self.looker, existing, cropped, on_picture)
+
         before = self.refitter.fresh()
         results: list[Enrolment] = []
         means = np.zeros((len(people), self.looker.background.parts["asymmetry"].stop), np.float32)
-        for row, (name, pictures) in enumerate(people.items()):
-            person = self.gallery.find(name)
-            existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
-            with library_threads_off(opencv=False):
-                intake = take_in(pictures, self.looker, existing, cropped, on_picture)
-            notes = tuple(intake.skipped), tuple(intake.advice)
-            result = Enrolment(person.name if person else name, len(intake.portraits), *notes)
+        for row, (name, intake) in enumerate(zip(people, in_parallel(read, people), strict=True)):
+            result = Enrolment(
+                name, len(intake.portraits), tuple(intake.skipped), tuple(intake.advice)
+            )
             if intake.portraits:
                 self.gallery.add(name, intake.portraits, takes=intake.takes)
+                # `before` knows who was enrolled already, but not the people earlier in this batch.
                 means[row] = unit(np.mean(intake.signatures, axis=0))
-                likeness = np.append(means[:row] @ means[row], SAME_FACE)
-                twin = results[likeness.argmax()].name if likeness.argmax() < row else None
-                result = replace(
-                    result, resembles=self.owner(intake.portraits, before, name) or twin
-                )
+                closest = np.append(means[:row] @ means[row], SAME_FACE).argmax()
+                twin = results[closest].name if closest < row else None
+                resembles = self.owner(intake.portraits, before, name) or twin
+                result = replace(result, name=self.gallery.person(name).name, resembles=resembles)
             results.append(result)
         gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
         return results

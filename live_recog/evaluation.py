@@ -10,7 +10,7 @@ from cascades.arrays import Array
 from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.scoring import Features, shipped_calibration
 from live_recog.faceset import FaceSet
-from live_recog.recogniser import DEFAULT_STRICTNESS, Recogniser
+from live_recog.recogniser import DEFAULT_STRICTNESS
 
 _FOLDS = 5
 _BATCH = 256
@@ -87,11 +87,7 @@ def evaluate(
     def trials(tested: Array) -> list[Trial]:
         if tested.all() or not tested.any():
             return []
-        people, counts = np.unique(faces.people[~tested], return_counts=True)
-        names = [faces.names[person] for person in people]
-        recogniser = Recogniser.fit(
-            names, counts.tolist(), faces.codes[~tested], features, strictness
-        )
+        recogniser = faces.subset(np.flatnonzero(~tested)).recogniser(features, strictness)
         rows, results = np.flatnonzero(tested), []
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
             for row, match in zip(

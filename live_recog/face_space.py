@@ -32,7 +32,10 @@ def gallery_eigenfaces(gallery: Gallery) -> Basis:
         crops = [gallery.portrait(id_).crop() for id_ in ids[:: len(ids) // _MOST_SNAPSHOTS + 1]]
     except NotEnrolled:
         return gallery_eigenfaces(gallery)  # another program removed a snapshot meanwhile
-    rows = pixels(np.array(crops).reshape(-1, CROP_PX, CROP_PX))
+    return eigenfaces_over_background(pixels(np.array(crops).reshape(-1, CROP_PX, CROP_PX)))
+
+
+def eigenfaces_over_background(rows: Array) -> Basis:
     return shipped_background().eigenfaces.refitted(rows, _BACKGROUND_WEIGHT, RANK)
 
 

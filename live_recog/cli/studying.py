@@ -95,7 +95,7 @@ def report(
     photos = (probe or []) + (more_probes or [])
     options.refuse_to_overwrite(output, session.gallery.path, *photos)
     probes = [read_probe(photo, session.looker, cropped) for photo in photos]
-    page = render_page(_load(session, tree, cropped), probes, components)
+    page = render_page(_load(session, tree, cropped), probes, session.looker, components)
     output.touch(mode=0o600)  # it shows faces
     output.write_text(page, encoding="utf-8")
     say(f"Wrote {output.absolute()}")

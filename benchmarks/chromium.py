@@ -1,0 +1,17 @@
+"""The system's Chromium, driven by Playwright and kept off the network."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, sync_playwright
+
+_QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=_QUIET.split()
+        )

@@ -1,0 +1,94 @@
+"""The kiosk through a browser and over HTTP, and the report through the command line."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import httpx
+from websockets.sync.client import connect
+
+from benchmarks import clips
+from benchmarks.budgets import wall_s
+from benchmarks.chromium import chromium
+from benchmarks.speed import COMMAND
+
+_SECONDS = 10
+# The age of each frame once the browser has painted it: two animation frames after it is drawn.
+_AGES = """seconds => new Promise(done => {
+  const canvas = document.querySelector("canvas"), ages = [];
+  new MutationObserver(() => {
+    const captured = 1000 * canvas.dataset.capturedAt;
+    requestAnimationFrame(() => requestAnimationFrame(() => ages.push(Date.now() - captured)));
+  }).observe(canvas, { attributeFilter: ["data-captured-at"] });
+  setTimeout(() => done(ages), 1000 * seconds);
+})"""
+
+
+def _view(url: str, stalled: bool) -> None:
+    with connect(url, max_queue=1, close_timeout=0) as socket:
+        until = time.monotonic() + _SECONDS
+        while time.monotonic() < until:
+            socket.send('{"want": "frame"}')
+            if stalled:
+                time.sleep(0.03)  # it goes on asking, and never reads
+            else:
+                socket.recv()
+
+
+def _spread(milliseconds: list[float]) -> str:
+    slow = statistics.quantiles(milliseconds, n=20)[-1]
+    return f"median {statistics.median(milliseconds):.0f} ms, 95% within {slow:.0f} ms"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        for name in ("orl", "gatech"):
+            seconds = wall_s(
+                "report", "--tree", data / name, "--output", Path(scratch, "r.html"), runs=3
+            )
+            print(f"report on {name}: {seconds:.1f} s")
+        video, gallery = Path(scratch, "joined.mp4"), Path(scratch, "five.db")
+        clips.join(data, video)
+        clips.enroll_people(data, gallery)
+        options = ["--source", video, "--gallery", gallery, "--port", "0", "--no-browser"]
+        kiosk = subprocess.Popen([*COMMAND, "kiosk", *options], stdout=subprocess.PIPE, text=True)
+        stack.callback(kiosk.terminate)
+        assert kiosk.stdout
+        screen, operator = (kiosk.stdout.readline().split()[-1] for _ in range(2))
+        token = {"Authorization": f"Bearer {operator.partition('=')[2]}"}
+        api = stack.enter_context(httpx.Client(base_url=f"{screen}api", headers=token))
+
+        times = []
+        for photo in sorted(data.glob("nuaa/*/*/*.jpg"))[::3]:
+            answer = api.post("identify", files={"photo": photo.read_bytes()}).raise_for_status()
+            times.append(1000 * answer.elapsed.total_seconds())
+        print("identify over HTTP:", _spread(times))
+
+        page = stack.enter_context(chromium()).new_page(viewport={"width": 1920, "height": 1080})
+        page.goto(screen)
+        page.wait_for_selector(".face")
+        for others in (0, 4):
+            url = screen.replace("http", "ws") + "api/live"
+            viewers = [threading.Thread(target=_view, args=(url, n == 0)) for n in range(others)]
+            for viewer in viewers:
+                viewer.start()
+            ages = page.evaluate(_AGES, _SECONDS)
+            loop_rate = api.get("health").json()["fps"]
+            print(
+                f"{1 + others} watching: loop {loop_rate}, page {len(ages) / _SECONDS} frames a second;",
+                _spread(ages),
+            )
+            for viewer in viewers:
+                viewer.join()
+
+
+if __name__ == "__main__":
+    main()

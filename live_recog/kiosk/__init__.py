@@ -1,0 +1,1 @@
+"""The kiosk: a full-screen page and an HTTP API, served from the capture loop."""

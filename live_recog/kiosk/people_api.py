@@ -1,0 +1,90 @@
+"""The HTTP API for people and their snapshots. Paths use ids, so a name may hold any letter."""
+
+from datetime import datetime
+from typing import Annotated
+
+import cv2
+from fastapi import APIRouter, File, Form, Path, Response, UploadFile
+from pydantic import BaseModel
+
+from cascades.errors import LiveRecogError
+from enroll.gallery import NotEnrolled, Person
+from enroll.intake import Upload
+from live_recog.api import Enrolment, Session
+from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
+
+Id = Annotated[int, Path(ge=0, lt=2**63)]
+
+
+class PersonOut(BaseModel):
+    id: int
+    name: str
+    snapshots: list[int]
+    expires: datetime | None
+
+    @classmethod
+    def of(cls, person: Person) -> "PersonOut":
+        expires = datetime.fromtimestamp(person.expires).astimezone() if person.expires else None
+        return cls(
+            id=person.id, name=person.name, snapshots=list(person.snapshot_ids), expires=expires
+        )
+
+
+class NewName(BaseModel):
+    name: str
+
+
+def people_router(session: Session) -> APIRouter:
+    router, rate = APIRouter(tags=["people"]), RateLimit(API_ENROLMENTS_A_MINUTE)
+
+    def name_of(person_id: int) -> str:
+        for person in session.people():
+            if person.id == person_id:
+                return person.name
+        raise NotEnrolled(f"There is no person {person_id}. List the people again.")
+
+    @router.get("/people")
+    def list_people() -> list[PersonOut]:
+        return [PersonOut.of(person) for person in session.people()]
+
+    @router.post("/people")
+    def enrol(
+        name: Annotated[str, Form()],
+        photos: Annotated[list[UploadFile], File()],
+        cropped: Annotated[bool, Form()] = False,
+    ) -> Enrolment:
+        """Add photos to a person, who is created if need be."""
+        if len(photos) > MAX_PHOTOS_A_REQUEST:
+            raise LiveRecogError(
+                f"That is more than {MAX_PHOTOS_A_REQUEST} photos. Send fewer at once."
+            )
+        rate.spend()
+        uploads = [Upload(photo.filename or "photo", photo.file) for photo in photos]
+        enrolment = session.enroll(name, uploads, cropped)
+        if not enrolment.added:
+            raise LiveRecogError(
+                " ".join(f"{note.source}: {note.text}" for note in enrolment.skipped)
+            )
+        return enrolment
+
+    @router.patch("/people/{person_id}")
+    def rename(person_id: Id, change: NewName) -> PersonOut:
+        session.rename(name_of(person_id), change.name)
+        return PersonOut.of(session.gallery.person(change.name))
+
+    @router.delete("/people/{person_id}", status_code=204)
+    def forget(person_id: Id) -> None:
+        """Erase a person, their snapshots and their visits."""
+        session.forget(name_of(person_id))
+
+    @router.get("/snapshots/{snapshot_id}", response_class=Response)
+    def snapshot(snapshot_id: Id) -> Response:
+        """A grey PNG."""
+        png = cv2.imencode(".png", session.gallery.portrait(snapshot_id).grey)[1]
+        return Response(png.tobytes(), media_type="image/png")
+
+    @router.delete("/snapshots/{snapshot_id}", status_code=204)
+    def remove_snapshot(snapshot_id: Id) -> None:
+        session.gallery.remove_snapshot(snapshot_id)
+
+    return router

@@ -1,0 +1,84 @@
+"""The gallery under kills, a full disk and company. LIVE_RECOG_TEST_ALL makes the longer run."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+
+import pytest
+
+from enroll.gallery import Gallery
+from live_recog import open_gallery
+from live_recog.demo.scene import FACES
+from tests.support import COMMAND, assert_one_line, names, photo_of, run
+
+_ENROL_FOREVER = """
+import itertools, sys
+from live_recog import open_gallery
+session, prefix, photos = open_gallery(), sys.argv[1], sys.argv[3:]
+portraits = [session.identify(photo)[0].snapshots[0] for photo in photos]
+for number in itertools.count():
+    name = f"{prefix} {number}"
+    if sys.argv[2] == "photos":
+        session.enroll(name, photos)
+    else:  # nearly all of this way's time is inside a transaction
+        session.gallery.add(name, portraits)
+    print(name, flush=True)
+"""
+
+
+def test_a_kill_at_any_moment_loses_nobody_and_leaves_no_half_person(cast):
+    rng, confirmed = random.Random(0), set()
+    photos = [photo_of("stranger", number) for number in range(1, 6)]
+    for kill in range(100 if os.environ.get("LIVE_RECOG_TEST_ALL") else 6):
+        way, longest_s = (("photos", 0.15), ("portraits", 0.015))[kill % 2]
+        command = [sys.executable, "-c", _ENROL_FOREVER, f"run {kill}", way, *photos]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            confirmed.add(process.stdout.readline().strip())
+            time.sleep(rng.uniform(0, longest_s))
+            process.kill()
+            confirmed.update(line[:-1] for line in process.stdout if line.endswith("\n"))
+        people = Gallery(cast.gallery.path).people()
+        assert {person.name for person in people} >= confirmed | {"Ada", "Ben", "Cleo", "Dev"}
+        assert {len(person.snapshot_ids) for person in people} == {5}
+        with cast.gallery.database.reading() as database:
+            assert database.execute("SELECT count(*) FROM people").fetchone() == (len(people),)
+    assert names(open_gallery().identify(photo_of("Ben"))) == ["Ben"]
+
+
+@pytest.mark.parametrize("room_bytes", [0, 30_000])
+def test_a_full_disk_loses_nothing(cast, room_bytes):
+    resource = pytest.importorskip("resource", reason="file size limits are a Unix feature")
+    limit, before = cast.gallery.path.stat().st_size + room_bytes, cast.people()
+    done = run(
+        "enroll",
+        "Eve",
+        FACES / "s6",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert_one_line(done, "disk space")
+    assert open_gallery().people() == before
+
+
+def test_backups_are_whole_while_people_are_being_added(cast, tmp_path):
+    photos = [photo_of("stranger", number) for number in range(1, 6)]
+    command = [sys.executable, "-c", _ENROL_FOREVER, "busy", "photos", *photos]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for number in range(5):
+            process.stdout.readline()
+            cast.gallery.database.back_up(tmp_path / f"{number}.db")
+        process.kill()
+    for number in range(5):
+        people = Gallery(tmp_path / f"{number}.db").people()
+        assert len(people) >= 5 + number
+        assert {len(person.snapshot_ids) for person in people} == {5}
+
+
+def test_two_commands_can_create_one_gallery_at_once(tmp_path):
+    both = [subprocess.Popen([*COMMAND, "enroll", name, FACES / name]) for name in ("s5", "s6")]
+    assert [process.wait(60) for process in both] == [0, 0]
+    assert [(p.name, len(p.snapshot_ids)) for p in open_gallery().people()] == [
+        ("s5", 10),
+        ("s6", 10),
+    ]

@@ -1,0 +1,151 @@
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cascades.errors import LiveRecogError
+from enroll.gallery import Gallery, NameTaken
+from enroll.visits import list_visits, record_arrival
+from live_recog import open_gallery
+from live_recog.face_space import gallery_eigenfaces
+from tests.support import names, photo_of
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_stored_gallery_of_format_1_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "gallery.db")
+    session = open_gallery()
+    assert [(p.name, len(p.snapshot_ids)) for p in session.people()] == [("José", 2), ("李雷", 2)]
+    assert names(session.identify(photo_of("Ben", 1))) == ["José"]
+    assert [visit.name for visit in list_visits(session.gallery)] == ["李雷"]
+    recogniser = session.refitter.fresh()
+    assert recogniser.strictness == 2
+    assert recogniser.holds(
+        recogniser.vetoes[0], session.identify(photo_of("stranger"))[0].look.code
+    )
+
+
+def test_reading_creates_no_file(empty):
+    assert empty.people() == []
+    assert empty.identify(photo_of("Ada"))[0].label == "unknown"
+    assert not empty.gallery.path.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no mode bits")
+@pytest.mark.parametrize("made_by_user", [False, True])
+def test_only_the_owner_can_read_it(tmp_path, made_by_user):
+    if made_by_user:
+        (tmp_path / "gallery.db").touch(0o644)
+    session = open_gallery()
+    session.enroll("Ada", photo_of("Ada"))
+    session.gallery.database.back_up(tmp_path / "backup.db")
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("*.db")} == {0o600}
+
+
+def test_a_path_may_hold_any_letter(tmp_path):
+    path = tmp_path / "new folder" / "人? #1%20.db"
+    open_gallery(path).enroll("Ada", photo_of("Ada"))
+    assert [person.name for person in Gallery(path).people()] == ["Ada"]
+
+
+def test_rename_keeps_the_face_and_never_merges(cast):
+    cast.rename("ben", "BEN")
+    assert names(cast.identify(photo_of("Ben"))) == ["BEN"]
+    with pytest.raises(NameTaken):
+        cast.rename("Ada", "ben")
+
+
+def test_forgetting_leaves_no_byte(cast, tmp_path):
+    before = gallery_eigenfaces(cast.gallery)
+    cast.enroll("Quixote Zebedee", [photo_of("stranger", n) for n in range(1, 9)])
+    cast.rename("Quixote Zebedee", "Xanthippe Yew")
+    record_arrival(cast.gallery, "Xanthippe Yew", time.time())
+    assert not np.allclose(gallery_eigenfaces(cast.gallery).mean, before.mean)
+    path = cast.gallery.path
+    rows = sql(
+        path, "SELECT png, landmarks, code FROM snapshots JOIN cache ON id = snapshot WHERE id > 20"
+    )
+    traces = [blob[at : at + 24] for row in rows for blob in row for at in (len(blob) // 3, -40)]
+    assert sum(trace in path.read_bytes() for trace in traces) > len(traces) // 2
+    cast.forget("xanthippe yew")
+    everything = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert not [t for t in [*traces, b"uixote", b"anthippe"] if t in everything]
+    assert list_visits(cast.gallery) == []
+    assert names(cast.identify(photo_of("stranger"))) == []
+    assert np.allclose(gallery_eigenfaces(cast.gallery).mean, before.mean)
+
+
+def test_a_guest_is_erased_when_their_time_is_up(cast):
+    portraits = cast.identify(photo_of("stranger"))[0].snapshots
+    cast.gallery.add("Stays", portraits, expires=time.time() + 999)
+    cast.gallery.add("Guest", portraits, expires=time.time() - 1)
+    assert cast.refitter.fresh().names == ("Ada", "Ben", "Cleo", "Dev", "Stays")
+    assert b"Guest" not in cast.gallery.path.read_bytes()
+
+
+def test_the_last_snapshot_cannot_be_removed(empty):
+    empty.enroll("Ada", [photo_of("Ada", 1), photo_of("Ada", 2)])
+    first, second = empty.people()[0].snapshot_ids
+    empty.gallery.remove_snapshot(first)
+    with pytest.raises(LiveRecogError, match="only snapshot"):
+        empty.gallery.remove_snapshot(second)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE cache SET code = zeroblob(length(code))",
+        "UPDATE cache SET checksum = 1",
+        "UPDATE cache SET code = 'x'",
+        "DELETE FROM cache",
+    ],
+)
+def test_a_damaged_or_stale_cache_is_rebuilt(cast, change):
+    score, sound = (
+        cast.identify(photo_of("Ben"))[0].score,
+        sql(cast.gallery.path, "SELECT count(*), sum(length(code)) FROM cache"),
+    )
+    sql(cast.gallery.path, change)
+    assert open_gallery().identify(photo_of("Ben"))[0].score == pytest.approx(score, abs=0.02)
+    assert sql(cast.gallery.path, "SELECT count(*), sum(length(code)) FROM cache") == sound
+
+
+def _overwrite(path, at):
+    with path.open("r+b") as file:
+        file.seek(at)
+        file.write(b"\xff" * 4096)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: _overwrite(path, 0), "damaged"),
+        (lambda path: _overwrite(path, 4096 * 30), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:50_000]), "damaged"),
+        (lambda path: path.write_text("my diary"), "not a gallery"),
+        (lambda path: path.write_text("x"), "not a gallery"),
+        (lambda path: (path.unlink(), sql(path, "CREATE TABLE people (name)")), "another program"),
+        (lambda path: sql(path, "PRAGMA user_version = 99"), "newer"),
+    ],
+)
+def test_a_file_that_is_not_ours_to_use_is_left_untouched(cast, spoil, cause):
+    path = cast.gallery.path
+    spoil(path)
+    content = path.read_bytes()
+    with pytest.raises(LiveRecogError, match=cause):
+        open_gallery().enroll("Eve", photo_of("stranger"))
+    assert path.read_bytes() == content
+
+
+def test_a_backup_never_replaces_a_file(cast):
+    with pytest.raises(LiveRecogError, match="already exists"):
+        cast.gallery.database.back_up(cast.gallery.path)

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cascades.errors import LiveRecogError
+from cascades.face import Portrait
+from live_recog import open_gallery
+from live_recog.demo.scene import CAST
+from live_recog.eigenfaces import features
+from live_recog.eigenfaces.background import shipped_background
+from live_recog.eigenfaces.basis import unit
+from live_recog.eigenfaces.scoring import shipped_calibration
+from live_recog.eigenfaces.templates import fit_templates
+from live_recog.recogniser import Recogniser
+from tests.support import SUBJECTS, grey_of, names, photo_of
+
+
+def test_members_are_named_and_strangers_are_not(cast):
+    found = {
+        who: [names(cast.identify(photo_of(who, n))) for n in (2, 4, 6, 8, 10)] for who in SUBJECTS
+    }
+    assert all(given in ([], [who]) for who in SUBJECTS for given in found[who])
+    assert sum(given == [who] for who in CAST for given in found[who]) >= 18
+
+
+def test_the_score_is_the_number_that_decides(cast):
+    threshold = cast.refitter.fresh().threshold
+    for who in SUBJECTS:
+        face = cast.identify(photo_of(who))[0]
+        assert (face.score > threshold) == (face.label == "known") == (face.confidence > 0.9)
+
+
+def test_the_classic_method_finds_the_closest_person(cast):
+    classic = open_gallery(features="pixels")
+    assert [classic.identify(photo_of(who))[0].closest for who in CAST] == list(CAST)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"features": "pixel"}, {"detector": "yolo"}, {"strictness": 0}, {"strictness": np.nan}],
+)
+def test_a_wrong_setting_is_refused(setting):
+    with pytest.raises(LiveRecogError):
+        open_gallery(**setting)
+
+
+@given(st.floats(0.01, 19), st.floats(0.1, 1))
+def test_stricter_means_a_higher_threshold(percent, more):
+    calibration = shipped_calibration("texture")
+    assert calibration.threshold(percent) > calibration.threshold(percent + more)
+
+
+def test_a_mirror_image_only_flips_the_asymmetry(looker):
+    portrait = looker.real_faces(grey_of("Ben"))[0][0].portrait
+    mirrored = Portrait(
+        portrait.grey[:, ::-1].copy(), (143 - portrait.landmarks.conj())[[1, 0, 2, 4, 3]]
+    )
+    expected = features.texture(portrait)
+    expected[features.ASYMMETRY] *= -1
+    assert features.texture(mirrored) == pytest.approx(expected, abs=0.08)
+
+
+def random_codes(count, seed=0):
+    background = shipped_background()
+    codes = np.random.default_rng(seed).normal(size=(count, background.code_size)).astype("f4")
+    for span in background.parts.values():
+        codes[:, span] = unit(codes[:, span])
+    return codes
+
+
+@pytest.mark.parametrize("snapshots", [20, 900])
+def test_both_ways_of_solving_give_the_ridge_template(snapshots):
+    background, codes = shipped_background(), random_codes(snapshots)
+    span = background.parts["asymmetry"]
+    codes[:, span] = np.abs(codes[:, span])  # so that none counts as mirrored
+    found = fit_templates(codes, np.full(10, snapshots // 10), background).weights["asymmetry"][0]
+    rows, variances = codes[:, span].astype(float), background.variances[span]
+    scatter = rows.T @ rows + 20 * np.diag(variances + 3 / len(variances))
+    assert (
+        unit(found) @ unit(np.linalg.solve(scatter, rows[: snapshots // 10].mean(axis=0))) > 0.999
+    )
+    assert found**2 @ variances == pytest.approx(1, abs=1e-3)
+
+
+def test_it_works_with_500_people(looker):
+    def code(who, number):
+        return looker.looks(grey_of(who, number))[0].code
+
+    codes = np.vstack([[code("Ben", number) for number in (1, 3, 5)], random_codes(499 * 3)])
+    recogniser = Recogniser.fit(["Ben", *map(str, range(499))], [3] * 500, codes)
+    assert [names(recogniser.label(looker.looks(grey_of(who)))) for who in ("Ben", "stranger")] == [
+        ["Ben"],
+        [],
+    ]
+
+
+def test_corrections_stick_and_can_be_reversed(cast):
+    cast.enroll("Ben", photo_of("stranger", 1))  # the mistake
+    cast.enroll("Ben", [photo_of("stranger", number) for number in (3, 5, 7)])
+    wrong = cast.identify(photo_of("stranger", 2))[0]
+    assert wrong.name == "Ben"
+    cast.not_this_person(wrong)
+    reopened = open_gallery()
+    assert names(reopened.identify(photo_of("stranger", 2))) == []
+    assert names(reopened.identify(photo_of("Ben", 2))) == ["Ben"]
+    reopened.this_is(wrong, "ben")
+    assert names(reopened.identify(photo_of("stranger", 2))) == ["Ben"]

@@ -1,0 +1,145 @@
+import importlib.util
+import shutil
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+
+from live_recog.kiosk.hub import Hub
+from live_recog.kiosk.serving import web_server
+from live_recog.results import FrameResult
+from live_recog.sources.frame import Frame
+from tests.support import photo_of, require, standing
+
+MARKUP = "<img src=x onerror=alert(1)>李雷"
+
+
+@pytest.fixture
+def open_page():
+    require(
+        shutil.which("chromium") and importlib.util.find_spec("playwright"),
+        "Chromium and Playwright are not installed",
+    )
+    from benchmarks.chromium import chromium
+
+    problems = []
+    with chromium() as browser:
+
+        def open_at(url, width=1920, height=1080):
+            page = browser.new_page(viewport={"width": width, "height": height}, has_touch=True)
+            page.on("pageerror", problems.append)
+            page.on(
+                "request",
+                lambda r: r.url.startswith(("http://127.0.0.1", "data:")) or problems.append(r),
+            )
+            page.on(
+                "dialog",
+                lambda dialog: (
+                    dialog.accept() if dialog.type == "confirm" else problems.append(dialog)
+                ),
+            )
+            page.goto(url)
+            return page
+
+        yield open_at
+    assert problems == []
+
+
+def sees(page, selector, text):
+    page.locator(selector).get_by_text(text, exact=True).first.wait_for()
+
+
+def fits(page):
+    """Nothing that can be tapped lies off the screen."""
+    boxes = [button.bounding_box() for button in page.locator("button:visible").all()]
+    size = page.viewport_size
+    return all(
+        b["y"] + b["height"] <= size["height"] and b["x"] + b["width"] <= size["width"]
+        for b in boxes
+    )
+
+
+@pytest.mark.parametrize(("name", "size"), [("Eve", (800, 1280)), (MARKUP, (1920, 1080))])
+def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, open_page, name, size):
+    kiosk = start_kiosk("--source", data / "clips/D/night.mkv", "--record-visits")
+    visitor = open_page(kiosk.screen, *size)
+    sees(visitor, ".face", "unknown")
+    visitor.tap("#add")
+    if name == "Eve":
+        for key in "EVE":
+            visitor.locator("#keyboard").get_by_text(key, exact=True).tap()
+    else:
+        visitor.fill("#name", name)
+    assert visitor.is_disabled("#start")
+    assert fits(visitor)
+    visitor.tap("#consent")
+    visitor.tap("#start")
+    sees(visitor, "#home", f"Welcome, {name}!")
+    sees(visitor, ".face", name)
+    visitor.reload()
+    sees(visitor, "#home", f"Hello, {name}!")
+    visitor.tap("#explain")
+    sees(visitor, "#map", name)
+    assert fits(visitor)
+    visitor.tap("#insight button")
+
+    operator = open_page(kiosk.operator)
+    sees(operator, "#visits", name)
+    assert "token" not in operator.url
+    operator.fill("#filter", name)
+    operator.fill("#people input", name + " II")
+    operator.get_by_role("button", name="Rename").click()
+    sees(visitor, ".face", name + " II")
+    operator.get_by_role("button", name="Forget").click()
+    sees(visitor, ".face", "unknown")
+    assert [person.name for person in cast.people()] == ["Ada", "Ben", "Cleo", "Dev"]
+    assert kiosk.api.get("visits").json() == []
+
+
+def test_the_operator_uploads_corrects_and_sets_strictness(empty, start_kiosk, open_page):
+    page = open_page(start_kiosk().operator)
+    page.fill("#upload [name=name]", "Ada")
+    page.set_input_files("#upload [type=file]", [photo_of("Ada", 1), photo_of("Ada", 3)])
+    page.click("#upload button")
+    sees(page, "#toast", "Added 2 of 2 photos to Ada.")
+    page.get_by_label("Remove this snapshot").first.click()
+    page.fill("#correct-name", "Eve")
+    page.click("#this-is")
+    sees(page, ".face", "Eve")
+    page.click("#not-them")
+    sees(page, ".face", "unknown")
+    page.select_option("#strictness", "0.1")
+    sees(page, "#toast", "Strictness saved.")
+    assert len(empty.gallery.person("Ada").snapshot_ids) == 1
+    assert empty.refitter.fresh().strictness == 0.1
+
+
+def test_the_page_outlives_the_server(cast, start_kiosk, open_page):
+    kiosk = start_kiosk(frames=standing("Ben", 44))
+    page = open_page(kiosk.screen)
+    sees(page, ".face", "Ben")
+    kiosk.stop()
+    page.wait_for_selector("#notice")
+    assert page.locator(".face").count() == 0
+    start_kiosk("--port", str(urlsplit(kiosk.screen).port), frames=standing("Ada", 44))
+    sees(page, "#home", "Hello, Ada!")
+    assert page.is_hidden("#notice")
+
+
+def test_the_page_outlives_the_camera(cast, open_page):
+    hub, stop, notice = Hub(cast), threading.Event(), ["The camera is disconnected."]
+    picture = standing("Ben", 1)[0]
+
+    def play():
+        while not stop.wait(0.05):
+            hub.show(FrameResult(Frame.of(0, 0, picture, notice[0]), ()))
+
+    threading.Thread(target=play, daemon=True).start()
+    with web_server(hub, "a-token-for-the-tests", "127.0.0.1", 0) as address:
+        page = open_page(address)
+        sees(page, "#notice", notice[0])
+        notice[0] = None
+        page.wait_for_selector("#notice", state="hidden")
+        assert page.inner_text("#headline") == "Step up and say hello"
+        page.close()
+    stop.set()

@@ -1,0 +1,67 @@
+"""Floors a little under the figures in docs/accuracy.md. Misnaming has no slack."""
+
+import pytest
+
+from benchmarks import accuracy, clips, protocol
+from tests.support import names
+
+
+@pytest.mark.parametrize(
+    ("name", "closest", "named", "named_at_1"),
+    [
+        ("nuaa", 99, 62, 82),
+        ("gatech", 99, 90, 96),
+        ("orl", 99, 96, 99),
+        ("yale", 99, 95, 98),
+        ("yaleb", 98, 75, 93),
+        ("lfw", 91, 58, 69),
+    ],
+)
+def test_scoring_sets(data, name, closest, named, named_at_1):
+    figures = protocol.score(data / name, accuracy.recognise)
+    assert figures["misnamed"] <= 1.0
+    assert figures["closest"] >= closest
+    assert figures["named"] >= named
+    assert figures["named@1%"] >= named_at_1
+
+
+def test_a_gallery_of_one_names_no_strangers(data):
+    figures = protocol.score(data / "orl", accuracy.recognise, solo=True)
+    assert figures["misnamed"] <= 1.0
+    assert figures["named"] >= 90
+
+
+def test_video_does_better_than_stills(data):
+    tally = accuracy.visits(data / "nuaa")
+    assert (
+        tally["stranger visits given a wrong name"]
+        == tally["member visits given a wrong name"]
+        == 0
+    )
+    assert tally["member visits named"] == tally["member visits"]
+    assert tally["member frames named in video"] > 1.15 * tally["member frames named as stills"]
+
+
+def test_scenes_hold_almost_no_false_faces(data, cast):
+    labels = accuracy.false_faces(sorted((data / "nonfaces").glob("*.jpg")), cast)
+    assert labels["known"] == 0
+    assert labels["unknown"] <= 3
+
+
+def test_webcam_clips(data, tmp_path):
+    session = clips.enroll_people(data, tmp_path / "abc.db", "ABC")
+    for person, own in clips.clips_by_person(data).items():
+        member = person in "ABC"
+        found = [names(result.faces) for clip in own[member:] for result in session.watch(clip)]
+        assert {name for frame in found for name in frame} == ({person} if member else set())
+        assert not member or sum(map(bool, found)) >= 0.85 * len(found)
+    assert not any(result.main_face for result in session.watch(data / "clips/no-faces.mp4"))
+
+
+def test_no_name_crosses_a_cut_between_clips(data, tmp_path):
+    truth = clips.join(data, tmp_path / "joined.mp4")
+    found = [
+        names(r.faces) for r in clips.enroll_people(data, tmp_path / "five.db").watch("joined.mp4")
+    ]
+    assert all(frame in ([], [person]) for frame, person in zip(found, truth, strict=True))
+    assert sum(map(bool, found)) >= 0.9 * len(found)

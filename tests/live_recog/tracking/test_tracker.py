@@ -1,0 +1,135 @@
+import itertools
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from live_recog import Label, open_gallery, visit_events
+from live_recog.demo.scene import CAST, scene
+from live_recog.loop import run_loop
+from live_recog.sources.replay import as_camera
+from live_recog.tracking.evidence import Evidence
+from tests.support import SUBJECTS, names, photo_of, recording, room, standing
+
+
+def test_the_demo_shows_every_kind_of_label_without_flicker(cast):
+    history = {}
+    for result in cast.watch(scene()):
+        for face in result.faces:
+            history.setdefault(face.track, []).append(face.name or face.label)
+    long_tracks = [labels for labels in history.values() if len(labels) > 60]
+    assert {labels[-20] for labels in long_tracks} == {*CAST, "unknown", "not_face"}
+    assert all(len(list(itertools.groupby(labels[:-10]))) <= 2 for labels in long_tracks)
+
+
+def test_no_name_crosses_a_cut(cast):
+    order = [who for pair in itertools.permutations(SUBJECTS, 2) for who in pair]
+    frames = [frame for who in order for frame in standing(who, 4)]
+    for result in cast.watch(recording(frames)):
+        assert names(result.faces) in ([], [order[result.frame.index // 4]])
+
+
+@settings(max_examples=12)
+@given(st.permutations(list(SUBJECTS)), st.integers(2, 9), st.integers(-30, 30))
+def test_names_stay_with_their_faces_when_two_people_cross(cast, people, speed, rise):
+    back, front = people[:2]
+    places = [(100 + n * speed, 400 - n * speed) for n in range(320 // speed)]
+    frames = [room((back, x, 150 + rise), (front, y, 150), seed=x) for x, y in places]
+    for result, (back_x, front_x) in zip(cast.watch(recording(frames)), places, strict=True):
+        for face in filter(lambda face: face.name, result.faces):
+            x = {back: back_x, front: front_x}[face.name]
+            assert abs(face.box[0] + face.box[2] / 2 - (x + 64)) < 35
+    assert set(names(result.faces)) == {back, front} & set(CAST)
+
+
+def test_a_slow_dissolve_ends_without_the_first_name(cast):
+    ben, stranger = room(("Ben", 250, 150)), room(("stranger", 250, 150))
+    blends = [
+        cv2.addWeighted(ben, 1 - share, stranger, share, 0) for share in np.linspace(0, 1, 45)
+    ]
+    results = list(cast.watch(recording([ben] * 90 + blends + [stranger] * 30)))
+    assert names(results[89].faces) == ["Ben"]
+    assert not any(names(result.faces) for result in results[135:])
+
+
+@pytest.mark.parametrize("lead", range(10, 16))
+def test_a_newcomer_is_boxed_and_named_promptly(cast, lead):
+    frames = [
+        room(("Ada", 30, 150), *[("Ben", 400, 150)] * (n >= lead), seed=n) for n in range(lead + 16)
+    ]
+    results = list(cast.watch(recording(frames)))
+    assert len(results[lead + 7].faces) == 2
+    assert sorted(names(results[lead + 15].faces)) == ["Ada", "Ben"]
+
+
+def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
+    """Every hundredth look passes the threshold on its own, as the default strictness allows."""
+    recogniser, evidence = cast.refitter.fresh(), Evidence()
+    usual = [cast.identify(photo_of("stranger", n))[0].look.code for n in range(1, 11)]
+    ben = cast.identify(photo_of("Ben"))[0].look.code
+    mixes = ((1 - share) * usual[0] + share * ben for share in np.arange(0, 1, 0.02))
+    lucky = next(
+        mix for mix in mixes if recogniser.match(mix[None])[0].score > recogniser.threshold + 1
+    )
+    for look in range(1200):
+        evidence.add(lucky if look % 100 == 50 else usual[look // 7 % 10], 1.0, look / 4)
+        evidence.decide(recogniser)
+        assert evidence.label is not Label.KNOWN
+
+
+def test_good_looks_outweigh_poor_ones(cast):
+    evidence = Evidence()
+    for look, (who, quality) in enumerate([("stranger", 0.02), ("Ben", 1.0)] * 4):
+        evidence.add(cast.identify(photo_of(who))[0].look.code, quality, look / 4)
+    assert (
+        evidence.code @ cast.identify(photo_of("Ben"))[0].look.code
+        > 0.95 * evidence.code @ evidence.code
+    )
+
+
+def test_a_running_loop_picks_up_changes_and_stores_nothing_itself(cast):
+    stored = cast.gallery.path.read_bytes()
+    with closing(cast.watch(as_camera(recording(standing("stranger", 44))))) as results:
+        face = next(r.main_face for r in results if r.main_face and r.main_face.label == "unknown")
+        assert cast.gallery.path.read_bytes() == stored
+        open_gallery().this_is(face, "Eve")
+        assert any(names(result.faces) == ["Eve"] for result in itertools.islice(results, 300))
+        open_gallery().forget("Eve")
+        assert any(not names(result.faces) for result in itertools.islice(results, 300))
+
+
+def test_slow_labelling_drops_no_video_and_carries_no_name(cast):
+    frames = standing("Ben", 40) + standing("stranger", 40)
+    steps = []
+
+    def slowly():
+        steps.append(time.sleep(0.2))
+        return cast.refitter.latest()
+
+    with closing(as_camera(recording(frames))) as source:
+        results = list(itertools.islice(run_loop(source, cast.looker, slowly), 75))
+    assert len(steps) < len(results) / 2
+    named = [result for result in results if names(result.faces)]
+    assert named
+    assert all(any(result.frame.bgr is frame for frame in frames[:40]) for result in named)
+
+
+def test_a_glance_away_does_not_end_a_visit(cast):
+    nobody = [room()] * 30
+    frames = (
+        standing("Ben", 10) + nobody + standing("Ben", 10) + nobody * 9 + standing("stranger", 90)
+    )
+    events = [
+        (event.kind, event.name, event.visit)
+        for event in visit_events(cast.watch(recording(frames)))
+    ]
+    assert events == [
+        ("arrival", "Ben", 1),
+        ("departure", "Ben", 1),
+        ("arrival", None, 2),
+        ("departure", None, 2),
+    ]

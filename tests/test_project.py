@@ -1,0 +1,72 @@
+import ast
+import re
+import subprocess
+import sys
+
+import pytest
+import typer.main
+
+from live_recog.cli.main import app
+from tests.support import ROOT
+
+
+def imports_of(folder):
+    found = set()
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                found |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                found.add(node.module)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("cascades", "enroll|live_recog|training|benchmarks"),
+        ("enroll", "live_recog|training|benchmarks"),
+        ("live_recog", "training|benchmarks"),
+        ("live_recog/eigenfaces", r"enroll|sqlite3|matplotlib|live_recog\.(?!eigenfaces)"),
+    ],
+)
+def test_imports_point_one_way(folder, forbidden):
+    assert not [name for name in imports_of(folder) if re.match(forbidden, name)]
+
+
+def test_weights_stay_under_ten_megabytes():
+    weights = [*ROOT.glob("cascades/weights/*"), *ROOT.glob("live_recog/*/weights/*")]
+    assert 0 < sum(path.stat().st_size for path in weights) < 10**7
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("live_recog.cli.main", {"cv2", "numpy"}),
+        ("live_recog.api", {"matplotlib", "scipy", "fastapi"}),
+    ],
+)
+def test_heavy_libraries_load_only_when_needed(module, heavy):
+    script = f"import sys, {module}; print(*sys.modules)"
+    assert not heavy & set(
+        subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    )
+
+
+def test_the_manual_and_the_help_list_the_same_options():
+    def options(command):
+        own = {
+            name for parameter in command.params for name in parameter.opts if name.startswith("--")
+        }
+        return own.union(*map(options, getattr(command, "commands", {}).values()))
+
+    manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"--[a-z][a-z-]+", manual)) - {"--help"} == options(
+        typer.main.get_command(app)
+    )
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
