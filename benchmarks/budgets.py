@@ -138,7 +138,8 @@ def main() -> None:
         session = clips.enroll_people(data, gallery)
         for title, delays in zip(("boxed", "named"), newcomer_delays_s(data, session), strict=True):
             print(
-                f"newcomer {title}: median {statistics.median(delays):.2f} s, worst {max(delays):.2f} s"
+                f"newcomer {title}: median {statistics.median(delays):.2f} s, "
+                f"worst {max(delays):.2f} s"
             )
         print(
             f"oldest frame shown when slowed: {oldest_frame_when_slowed(video, session):.1f} frames"

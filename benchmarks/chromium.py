@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
 
-_QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+_QUIET = [
+    f"--disable-{part}"
+    for part in ("gpu", "quic", "background-networking", "component-update", "sync")
+]
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=_QUIET.split()
-        )
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)

@@ -29,9 +29,7 @@ def yale_b(data: Path, figure_file: Path | None) -> None:
         svd_s = time.perf_counter() - began
         error = np.abs(basis.spread[:1600] * len(rows) ** 0.5 / singular[:1600] - 1).max()
         cosine = np.abs(np.sum(basis.components[:400] * vectors.T[:400], axis=1)).min()
-        print(
-            f"Yale B {rows.shape}, {dtype.__name__}: {ours_s:.1f} s, against {svd_s:.1f} s for numpy.linalg.svd"
-        )
+        print(f"Yale B {rows.shape}, {dtype.__name__}: {ours_s:.1f} s; by SVD {svd_s:.1f} s")
         print(
             f"  1,600 singular values agree to {error:.1e}; 400 eigenfaces to cosine {cosine:.6f}"
         )

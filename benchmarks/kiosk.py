@@ -83,7 +83,7 @@ def main() -> None:
             ages = page.evaluate(_AGES, _SECONDS)
             loop_rate = api.get("health").json()["fps"]
             print(
-                f"{1 + others} watching: loop {loop_rate}, page {len(ages) / _SECONDS} frames a second;",
+                f"{1 + others} watching: loop {loop_rate} fps, page {len(ages) / _SECONDS} fps;",
                 _spread(ages),
             )
             for viewer in viewers:

@@ -84,8 +84,10 @@ def main() -> None:
             add_s, add_mb = time_and_memory("enroll", "new", data / "orl/s1", "--gallery", gallery)
             session.forget("new")
             print(
-                f"{size} people: {rate:.0f} frames a second, {sum(map(bool, names)) / len(names):.0%} named; "
-                f"first frame {start_s:.2f} s; adding one {add_s:.2f} s; {max(run_mb, add_mb):.0f} MB; "
+                f"{size} people: {rate:.0f} frames a second, "
+                f"{sum(map(bool, names)) / len(names):.0%} named; "
+                f"first frame {start_s:.2f} s; adding one {add_s:.2f} s; "
+                f"{max(run_mb, add_mb):.0f} MB; "
                 f"{misnamed} of {len(strangers)} strangers named",
                 flush=True,
             )

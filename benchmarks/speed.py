@@ -48,7 +48,8 @@ def main() -> None:
     for peer, rate in rates.items():
         print(f"{peer:42}{rate:8.1f} frames a second; live-recog is {ours / rate:.1f}x")
     print(
-        f"{'live-recog':42}{ours:8.1f}, with a name on {sum(map(bool, names)) / len(names):.1%} of frames"
+        f"{'live-recog':42}{ours:8.1f}, "
+        f"with a name on {sum(map(bool, names)) / len(names):.1%} of frames"
     )
     if truth:
         wrong = sum(bool(found - {person}) for found, person in zip(names, truth, strict=True))

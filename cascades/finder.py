@@ -18,7 +18,8 @@ _HOPELESS_FIT = -5.0  # a second run of the aligner does not come back from this
 # in picture widths, and how far its centre is below the middle in picture heights.
 _FRAMINGS = ((1.4, -0.08), (1.0, 0.05), (0.75, 0.0))
 # Whoever made a crop may have aligned it, and in harsh light better than the aligner can. So the
-# usual framing stands unless free alignment fits this much better. Unaligned crops lose little up to 9.
+# usual framing stands unless free alignment fits this much better.
+# Unaligned crops lose little up to 9.
 _TRUST_IN_FRAMING = 7.0
 
 

@@ -16,8 +16,8 @@ Box = tuple[int, int, int, int]
 MEAN_LANDMARKS = np.array([-0.21 - 0.14j, 0.21 - 0.14j, 0.10j, -0.18 + 0.29j, 0.18 + 0.29j])
 """Eyes, nose tip and mouth corners of the mean face, left to right, in face widths."""
 
-# The eyes and the middle of the mouth steer the crop. The nose tip swings as the head turns, and the
-# mouth's corners spread in a smile.
+# The eyes and the middle of the mouth steer the crop. The nose tip swings as the head turns, and
+# the mouth's corners spread in a smile.
 _ANCHORS = np.array([[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0.5, 0.5]])
 _FIT = np.linalg.pinv(np.stack([np.ones(3), _ANCHORS @ MEAN_LANDMARKS], axis=1)) @ _ANCHORS
 
@@ -45,7 +45,7 @@ class Pose:
     @property
     def landmarks(self) -> Array:
         """The mean face's landmarks at this pose."""
-        return self.centre + self.axis * MEAN_LANDMARKS
+        return np.asarray(self.centre + self.axis * MEAN_LANDMARKS)
 
     def box(self, picture_shape: tuple[int, ...]) -> Box:
         """The square around the face, cut to the picture."""

@@ -1,4 +1,4 @@
-"""Rough face positions from Shiqi Yu's YuNet network, which copes with turned heads and poor light."""
+"""Rough face positions from Shiqi Yu's YuNet, which copes with turned heads and poor light."""
 
 import hashlib
 import os

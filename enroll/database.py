@@ -23,7 +23,9 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self.reading() as database:
-            if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            # SQLite takes a file of one byte for an empty database, and would write over it.
+            one_byte = path.exists() and path.stat().st_size == 1
+            if one_byte or database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise damaged(path)
 
     @contextmanager

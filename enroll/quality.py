@@ -60,7 +60,7 @@ def several_of_similar_size(faces: Sequence[Face]) -> bool:
 
 
 def pick_varied(signatures: Array, scores: Sequence[float], most: int) -> list[int]:
-    """Indices of good snapshots that differ from each other, best first, with no near-duplicates."""
+    """Indices of good, varied snapshots, best first, with no near-duplicates."""
     quality = np.array(scores)
     usable = quality >= 0.4 * quality.max()
     likeness = np.zeros(len(quality))

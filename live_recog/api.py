@@ -126,7 +126,7 @@ class Session:
         return added
 
     def not_this_person(self, face: Sighting) -> None:
-        """Correct a label: faces like this one will no longer get its name. No picture is stored."""
+        """Correct a label: faces like this one no longer get its name. It stores no picture."""
         if face.name is None:
             raise LiveRecogError("That face has no name on it, so there is nothing to correct.")
         self.gallery.reject(face.name, np.mean([texture(shot) for shot in face.snapshots], axis=0))

@@ -1,4 +1,4 @@
-"""How well the live recogniser does on the user's own people, with nothing tested on its own copy."""
+"""How well the live recogniser does on the user's own people, never tested on a copy."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -119,7 +119,7 @@ def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
     for person, name in enumerate(faces.names):
         signatures = _signatures(faces, person)
         likeness = signatures @ signatures.T - np.eye(len(signatures))
-        odd = np.flatnonzero(likeness.max(axis=1) < _MISFILED) if len(signatures) > 2 else []
+        odd = np.flatnonzero((likeness.max(axis=1) < _MISFILED) & (len(signatures) > 2))
         if not tested[name]:
             advice[name] = (
                 "not tested, as all snapshots are from one sitting. Add some on another day."

@@ -32,7 +32,7 @@ def run_loop(
 
 
 def _keeping_up(source: Source, step: Callable[[Frame], FrameResult]) -> Iterator[FrameResult]:
-    """If labelling falls behind, the newest frame still goes out, with the labels that still fit."""
+    """If labelling falls behind, the newest frame goes out with the labels that still fit."""
     working: Future[FrameResult] | None = None
     latest: FrameResult | None = None
     with ThreadPoolExecutor(1) as worker:

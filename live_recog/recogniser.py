@@ -28,7 +28,10 @@ class Match:
 
 @dataclass(frozen=True, eq=False)
 class Veto:
-    """A correction, "not this person". It holds for faces that match `signature`, or are more like it than like the person."""
+    """A correction, "not this person".
+
+    It holds for faces that match `signature`, or are more like it than like the person.
+    """
 
     id: int
     person: int

@@ -1,4 +1,4 @@
-"""Rebuilds the shipped weights in place, from folders of faces. The same seed gives the same weights."""
+"""Rebuilds the shipped weights in place, from folders of faces and a seed."""
 
 import argparse
 from pathlib import Path

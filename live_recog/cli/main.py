@@ -53,7 +53,8 @@ def _run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         say(
-            f"Cannot use {error.filename or 'a file'}: {error.strerror}. Check the path and the disk."
+            f"Cannot use {error.filename or 'a file'}: {error.strerror}. "
+            "Check the path and the disk."
         )
     except ImportError as error:
         say(_cure(error))

@@ -51,7 +51,7 @@ def run(
         opened = stack.enter_context(closing(open_source(source, "fast" if headless else "paced")))
         if not headless and not has_screen():
             raise LiveRecogError(
-                "There is no screen. Run: live-recog run --headless --jsonl - (with your --source)"
+                f"There is no screen. Run: live-recog run --headless --source {source}"
             )
         if not session.refitter.fresh().names:
             say("Nobody is enrolled yet, so every face is unknown. Run: live-recog enroll NAME")

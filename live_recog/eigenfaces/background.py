@@ -55,7 +55,7 @@ class Background:
 
     @property
     def code_size(self) -> int:
-        return self.parts["distance"].stop
+        return int(self.parts["distance"].stop)
 
     @cached_property
     def recipe(self) -> int:

@@ -1,9 +1,9 @@
 """A portrait as numbers: its texture, which light hardly changes, and its plain pixels.
 
 Texture is Gabor magnitudes (Liu and Wechsler, 2002) and gradient directions on 72x72 views of
-the inner face and of the head. Each map is split into what its two sides share and how they differ. Cameras,
-lamps and family likeness mostly change the shared part, so the difference is rarely matched by a
-stranger, whatever the conditions.
+the inner face and of the head. Each map is split into what its two sides share and how they
+differ. Cameras, lamps and family likeness mostly change the shared part, so the difference is
+rarely matched by a stranger, whatever the conditions.
 """
 
 from functools import cache

@@ -71,7 +71,7 @@ def shipped_calibration(features: Features) -> Calibration:
 def compare(codes: Array, templates: Templates, background: Background) -> tuple[Array, Array]:
     """For (n, code_size) codes: (n, people) closeness, and (n, people, len(CUES)) cues."""
     raw = {
-        name: codes[:, background.parts[name]] @ weights.T
+        name: _scores(codes[:, background.parts[name]], weights)
         for name, weights in templates.weights.items()
     }
     coarse = raw["coarse"] if "coarse" in raw else raw["pixels"]
@@ -95,6 +95,11 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
         nothing + 1,
     )
     return closeness, np.stack(cues, axis=-1)
+
+
+def _scores(rows: Array, weights: Array) -> Array:
+    # A matrix product first copies all the weights, which costs more than a track's two rows do.
+    return np.asarray(np.matvec(weights, rows) if len(rows) <= 4 else rows @ weights.T)
 
 
 def confidence(score: float) -> float:

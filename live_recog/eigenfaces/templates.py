@@ -57,6 +57,7 @@ def fit_templates(
 def _ridge(rows: Array, means: Array, variances: Array) -> Array:
     prior = _BACKGROUND_WEIGHT * (variances + _FLOOR / len(variances))
     targets = means.astype(np.float32)
+    weights: Array
     if len(rows) < len(prior):
         # Few snapshots: solve in their own small space (the Woodbury identity).
         rows = rows.astype(np.float32)

@@ -54,9 +54,8 @@ class Hub:
     def __init__(self, session: Session, records_visits: bool = False) -> None:
         self.session, self.records_visits = session, records_visits
         self.enrolment = SelfEnrolment(session)
-        self.frames = Broadcast[FrameResult](1)
+        self.frames = Broadcast[FrameResult | None](1)
         self.events = Broadcast[Event | None](_EVENT_BACKLOG)
-        """None says that the kiosk is stopping."""
         self.latest: FrameResult | None = None
         self.visit_numbers: dict[str, int] = {}
         self._times: deque[float] = deque(maxlen=60)
@@ -73,6 +72,11 @@ class Hub:
         elif event.name:
             self.visit_numbers.pop(event.name, None)
         self.events.send(event)
+
+    def stop(self) -> None:
+        """None tells each listener to hang up."""
+        self.frames.send(None)
+        self.events.send(None)
 
     def camera_fault(self) -> str | None:
         if self.latest is None:

@@ -1,4 +1,4 @@
-"""The screen's WebSocket. A frame is sent only when the page asks, so a stalled page costs nothing."""
+"""The screen's WebSocket. Frames go only when asked for, so a stalled page costs nothing."""
 
 import asyncio
 from typing import Annotated, Literal
@@ -53,6 +53,8 @@ def live_router(hub: Hub) -> APIRouter:
                     request = _REQUEST.validate_json(await socket.receive_text())
                     if isinstance(request, _Next):
                         result = await asyncio.wait_for(frames.get(), 10)
+                        if result is None:
+                            return
                         status = attempt.status if attempt else None
                         await socket.send_bytes(packer.pack(result, request.insight, status))
                         continue

@@ -61,7 +61,7 @@ class Packer:
             }
             for face in result.faces
         ]
-        state = {
+        state: dict[str, object] = {
             "capturedAt": result.frame.captured_at,
             "notice": result.frame.notice,
             "recordsVisits": self._hub.records_visits,

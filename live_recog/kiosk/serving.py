@@ -90,7 +90,9 @@ def web_server(hub: Hub, token: str, host: str, port: int) -> Iterator[str]:
         name = socket.gethostname() if host in ("0.0.0.0", "::", "") else host
         yield f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
     finally:
-        hub.events.send(None)
+        hub.stop()
+        # A stalled viewer has to be cut off, which uvicorn would report with a traceback.
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         server.should_exit = True
         thread.join()
         listener.close()

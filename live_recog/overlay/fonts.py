@@ -25,7 +25,8 @@ _LAST_LATIN = "\u024f"
 def base_font() -> Path:
     """DejaVu Sans, from matplotlib's files: Latin, Greek, Cyrillic, Arabic and Hebrew."""
     package = find_spec("matplotlib")
-    assert package and package.origin
+    assert package
+    assert package.origin
     return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
 
 

@@ -1,4 +1,4 @@
-"""The panel beside the video: the crop, its reconstruction, the eigenfaces and the closest people."""
+"""The side panel: the crop, its reconstruction, the eigenfaces and the closest people."""
 
 import cv2
 import numpy as np

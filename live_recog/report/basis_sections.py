@@ -39,8 +39,9 @@ def mean_faces(material: Material) -> Section:
         "The faces and their mean",
         [
             Exhibit(
-                f"{len(shown)} of the {len(rows)} crops, person by person. Each is turned and scaled "
-                "so that the eyes and mouth fall in the same place. Look for any that is not a face.",
+                f"{len(shown)} of the {len(rows)} crops, person by person. Each is turned and "
+                "scaled so that the eyes and mouth fall in one place. Look for any that is not a "
+                "face.",
                 chart=png(sheet.transpose(0, 2, 1, 3).reshape(-1, _SHEET_COLUMNS * side)),
             ),
             Exhibit(
@@ -114,8 +115,9 @@ def rebuilding(material: Material) -> Section:
                 not probe.is_face
             )
         reading = (
-            f"{what} Each caption gives the number of eigenfaces and what they miss, where 1 is the "
-            "crop's whole contrast. Faces come back quickly; anything else is bent towards a face."
+            f"{what} Each caption gives the number of eigenfaces and what they miss, where 1 is "
+            "the crop's whole contrast. Faces come back quickly; anything else is bent towards a "
+            "face."
         )
         exhibits.append(Exhibit(reading, [face_tile(row, "original"), *tiles]))
     return Section("Rebuilding a face that it has not seen", exhibits)
@@ -148,9 +150,10 @@ def face_or_not(material: Material) -> Section:
         name: group[1][:, background.parts["distance"].start] for name, group in groups.items()
     }
     threshold = studies.face_threshold(errors["unseen faces"])
+    stopped = np.mean(errors["non-faces"] > threshold)
     exhibit = Exhibit(
         "Faces lie near face space, and other things far from it. Left, the classic test: a line "
-        f"that keeps 99% of unseen faces stops {np.mean(errors['non-faces'] > threshold):.0%} of these "
+        f"that keeps 99% of unseen faces stops {stopped:.0%} of these "
         "made-up non-faces. Right, the texture distance that the live loop uses, together with how "
         "well the landmarks fit.",
         [Tile(png(other.crop()), "non-face") for other in others[:6]],

@@ -36,8 +36,8 @@ def signatures(material: Material) -> Section:
     means = studies.person_means(material.rows, faces.people)[:_MOST_SIGNATURES]
     heights = (basis.project(means) / basis.spread)[:, :_BARS]
     bars = Exhibit(
-        f"How much of each of the first {heights.shape[1]} eigenfaces is in each person's mean face, in "
-        "standard deviations. People who look different have different patterns."
+        f"How much of each of the first {heights.shape[1]} eigenfaces is in each person's mean "
+        "face, in standard deviations. People who look different have different patterns."
     )
     columns, reach = min(len(means), 5), max(float(np.abs(heights).max()), 1e-6)
     rows = math.ceil(len(means) / columns)
@@ -80,7 +80,8 @@ def look_alikes(material: Material) -> Section:
         ] or material.unseen[:1]
         rest = np.delete(np.arange(len(crops)), taken)
         faces, crops, note = faces.subset(rest), crops[rest], " Use --probe to try your own photos."
-    recogniser, signature, exhibits = faces.recogniser(), shipped_background().signature, []
+    recogniser, signature = faces.recogniser(), shipped_background().signature
+    exhibits: list[Exhibit] = []
     for probe in probes:
         code = probe.code.astype(np.float32)
         match = recogniser.match(code[None])[0]
@@ -112,8 +113,9 @@ def on_components(material: Material, chosen: tuple[int, int]) -> Section:
     coefficients = material.basis.project(material.rows, max(*chosen, 2))
     names = short(faces.names[:_MOST_PLOTTED])
     exhibit = Exhibit(
-        f"Each dot is a snapshot, for {len(names)} of {len(faces.names)} people. The first components "
-        "often only follow the light, and later ones part the people. Choose two with --components."
+        f"Each dot is a snapshot, for {len(names)} of {len(faces.names)} people. The first "
+        "components often only follow the light, and later ones part the people. Choose two with "
+        "--components."
     )
     with chart(exhibit, 4.4, 1, 2) as axes:
         for plot, (across, up) in zip(axes, ((1, 2), chosen), strict=True):
@@ -142,12 +144,13 @@ def similarity_map(material: Material) -> Section:
     spaces = {
         "pixels": (
             fit_basis(raw, _MAP_RANK).project(raw),
-            "Every two faces are joined by a spring as long as their distance in face space, and the "
-            "springs are let go. Frame colours are people. On plain pixels, faces gather by light.",
+            "Every two faces are joined by a spring as long as their distance in face space, and "
+            "the springs are let go. Frame colours are people. On plain pixels, faces gather by "
+            "light.",
         ),
         "texture": (
             unit(fit_basis(texture, _MAP_RANK).project(texture)),
-            "The same on texture, which the recogniser uses. Here each person should form one patch.",
+            "The same on texture, which the recogniser uses. Here faces gather by person.",
         ),
     }
     settling = Exhibit(

@@ -29,7 +29,7 @@ def list_cameras() -> list[Camera]:
 
     links = {str(link.resolve()): link for link in DEVICES.glob("v4l/by-id/*")}
     return [
-        Camera(found.index, found.name, links.get(found.path))
+        Camera(found.index, found.name, links.get(found.path or ""))
         for found in sorted(enumerate_cameras(_BACKEND), key=lambda found: found.index)
     ]
 
@@ -59,7 +59,7 @@ def _why_not(device: int | Path) -> str:
         )
     path = DEVICES / f"video{device}" if isinstance(device, int) else device
     if not path.exists():
-        return f"There is no camera at {path}. Plug one in, or see live-recog cameras. {_WITHOUT_CAMERA}"
+        return f"There is no camera at {path}. See live-recog cameras. {_WITHOUT_CAMERA}"
     if not os.access(path, os.R_OK | os.W_OK):
         return f"You may not use {path}. Run sudo usermod -aG video $USER, then log in again."
     return (

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from cascades.arrays import Array
@@ -95,6 +96,8 @@ class _Reader(threading.Thread):
                 elif self.retired.wait(0.05) or time.monotonic() - self.began > _RETRY_EVERY_S:
                     self.feed.fault = "is disconnected"
                     return
+        except cv2.error:  # as for a frame that was cut short on the cable
+            self.feed.fault = "sent a broken frame"
         finally:
             capture.release()
 

@@ -31,7 +31,7 @@ def open_source(source: int | str | Path, playback: Playback = "fast") -> Source
         return _open_stream(text, playback)
     if (device := camera_device(source)) is not None:
         return _open_camera(device)
-    path = Path(source).absolute()
+    path = Path(text).absolute()
     if path.is_dir():
         return _play(Recording(partial(folder_pictures, path), FOLDER_FPS), playback)
     if not path.exists():

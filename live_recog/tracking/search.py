@@ -20,7 +20,8 @@ from cascades.pose import Box, Pose
 # Together these box a newcomer within a quarter of a second.
 _EVERY_S = 0.16
 _COLLECT_AFTER_S = 0.09
-# The whole frame, at one tilt after another, for faces that hold still. A third as often with company.
+# The whole frame, at one tilt after another, for faces that hold still.
+# A third as often with company.
 _SWEEP_EVERY_S = 0.8
 _MAX_FACES_ACROSS = 26
 _CELLS_A_FACE = 6  # across the smallest face

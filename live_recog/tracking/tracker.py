@@ -1,8 +1,8 @@
 """One `update` a frame: follow the faces, find newcomers, and keep each name with its own face.
 
-The aligner follows a face. Whenever its patch jumps, or has drifted since the last look, it is measured
-again, and the track goes on only if the new look is like the old. So neither a cut nor a crossing
-can hand a name to someone else.
+The aligner follows a face. Whenever its patch jumps, or has drifted since the last look, it is
+measured again, and the track goes on only if the new look is like the old. So neither a cut nor a
+crossing can hand a name to someone else.
 """
 
 from concurrent.futures import Executor

@@ -91,7 +91,9 @@ def test_the_real_window_takes_keys(cast, screen):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         next(line for line in process.stdout if "unknown" in line)
         subprocess.run(
-            "xdotool search --name ^live-recog$ windowfocus --sync".split(), check=True, timeout=20
+            ["xdotool", "search", "--name", "^live-recog$", "windowfocus", "--sync"],
+            check=True,
+            timeout=20,
         )
         for key in ["p", "t", "e", "v", "e", "Return"]:
             time.sleep(0.3)
