@@ -73,7 +73,7 @@ def downloaded_model(url: str = MODEL_URL, sha256: str = MODEL_SHA256) -> Path:
     path = platformdirs.user_cache_path("live-recog", appauthor=False) / "yunet.onnx"
     if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
         return path
-    remedy = f"Fetch it from {url} and give its path with --yunet-model."
+    remedy = "Fetch it from opencv/face_detection_yunet on huggingface.co, and use --yunet-model."
     try:
         with urllib.request.urlopen(url, timeout=20) as response:
             content = response.read(_MAX_MODEL_BYTES)
