@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -13,7 +13,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Face, Portrait
 from enroll.guided import MOST_SNAPSHOTS
-from enroll.photos import read_photo
+from enroll.photos import UnreadablePhoto, read_photo
 from enroll.quality import SAME_FACE, assess, pick_varied, several_of_similar_size
 from enroll.video import video_frames
 
@@ -24,6 +24,7 @@ MAX_VIDEO_S = 60
 _SAMPLES_A_SECOND = 10
 _SAME_PHOTO = 0.97  # a photo saved again gives more; the next frame of a video gives less
 _OTHER_PERSON = 0.2  # between the mean signatures of two stretches of one video
+_OTHER_FOLDER = 0.12  # the same for two folders of photos; one person's give 0.25 or more
 _SEVERAL = "it shows several faces of similar size. Crop it to one person."
 _NO_FACE = "no face was found. Use a picture that shows the whole face from the front."
 
@@ -68,9 +69,10 @@ def to_grey(picture: Picture) -> Array:
         return read_photo(picture)
     if isinstance(picture, Upload):
         return read_photo(picture.content)
-    channels = picture.shape[2] if picture.ndim == 3 else 1
-    if picture.dtype != np.uint8 or picture.ndim not in (2, 3) or channels == 2 or not picture.size:
-        raise LiveRecogError("The array is not a picture. Pass uint8 pixels, either BGR or grey.")
+    is_pixels = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size
+    channels = picture.shape[2] if is_pixels and picture.ndim == 3 else 1
+    if not is_pixels or picture.ndim not in (2, 3) or channels == 2:
+        raise UnreadablePhoto("it is not a picture. Pass a path, or uint8 pixels in BGR or grey.")
     if channels == 1:
         return picture.reshape(picture.shape[:2])
     return cv2.cvtColor(picture[:, :, :3], cv2.COLOR_BGR2GRAY)
@@ -93,7 +95,7 @@ def take_in(
                 found = _from_video(picture, examiner, cropped)
             else:
                 found = [_only_face(examiner.real_faces(to_grey(picture), cropped))]
-            found = [pair for pair in found if all(pair[1] @ old < _SAME_PHOTO for old in known)]
+            found = [pair for pair in found if not is_repeat(pair[1], known)]
             if not found:
                 raise LiveRecogError("it repeats a picture that this person already has.")
         except LiveRecogError as error:
@@ -106,7 +108,27 @@ def take_in(
             if advice := assess(found[0][0]).advice:
                 intake.advice.append(Note(source, advice))
         on_picture()
+    if unlike := _unlike_folders(pictures, intake):
+        text = f"it seems to show another person than {unlike[0]}. Use --tree, or one at a time."
+        return Intake([], [], [], [*intake.skipped, Note(str(unlike[1]), text)], [])
     return intake
+
+
+def is_repeat(signature: Array, known: Sequence[Array]) -> bool:
+    return any(signature @ old >= _SAME_PHOTO for old in known)
+
+
+def _unlike_folders(pictures: Sequence[Picture], intake: Intake) -> tuple[Path, Path] | None:
+    """Two folders that hold different people, as when --tree was forgotten."""
+    folders: dict[Path, list[Array]] = {}
+    for take, signature in zip(intake.takes, intake.signatures, strict=True):
+        if isinstance(picture := pictures[take], Path):
+            folders.setdefault(picture.parent, []).append(signature)
+    means = {folder: np.mean(own, axis=0) for folder, own in folders.items() if len(own) >= 3}
+    for (one, first), (other, second) in pairwise(means.items()):
+        if first @ second < _OTHER_FOLDER * np.linalg.norm(first) * np.linalg.norm(second):
+            return one, other
+    return None
 
 
 def _name_of(picture: Picture, number: int) -> str:

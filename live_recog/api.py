@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
 from enroll.gallery import Gallery, Person
-from enroll.intake import Intake, Note, Picture, Upload, take_in, to_grey
+from enroll.intake import Intake, Note, Picture, Upload, is_repeat, take_in, to_grey
 from enroll.names import name_key, tidy_name
-from enroll.photos import files_under
+from enroll.photos import UnreadablePhoto, files_under
 from enroll.quality import SAME_FACE
 from enroll.tree import people_in
 from live_recog.eigenfaces.basis import unit
@@ -71,10 +71,8 @@ class Session:
         on_picture: Callable[[], None] = lambda: None,
     ) -> Enrolment:
         """Add photos, folders or videos to a person, who is created if need be."""
-        if isinstance(photos, str | Path | Upload | np.ndarray):
-            photos = [photos]
         pictures: list[Picture] = []
-        for photo in photos:
+        for photo in _each(photos):
             pictures += files_under(Path(photo)) if isinstance(photo, str | Path) else [photo]
         return self._enroll({tidy_name(name): pictures}, cropped, on_picture)[0]
 
@@ -103,7 +101,7 @@ class Session:
             except LiveRecogError as error:
                 return error
 
-        return in_parallel(identify, photos)
+        return in_parallel(identify, _each(photos))
 
     def watch(self, source: int | str | Path | Source = 0) -> Generator[FrameResult, None, None]:
         """Label each frame of a camera, video, folder or stream. Leaving the loop releases it."""
@@ -116,14 +114,7 @@ class Session:
         """Correct a label: add this face's best snapshots to `name`."""
         if not face.snapshots or face.look is None:
             raise LiveRecogError("That is not a face. Try again when the face is in full view.")
-        added = self.add_snapshots(name, face.snapshots)
-        recogniser = self.refitter.fresh()
-        for veto in recogniser.vetoes:
-            if recogniser.names[veto.person] == added.name and recogniser.holds(
-                veto, face.look.code
-            ):
-                self.gallery.withdraw_rejection(veto.id)
-        return added
+        return self.add_snapshots(name, face.snapshots)
 
     def not_this_person(self, face: Sighting) -> None:
         """Correct a label: faces like this one no longer get its name. It stores no picture."""
@@ -133,9 +124,17 @@ class Session:
 
     def add_snapshots(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
         """Store portraits that are already known to be this person's, as guided capture's are."""
-        resembles = self.owner(portraits, self.refitter.fresh(), besides=name)
-        self.gallery.add(name, portraits)
-        return Enrolment(self.gallery.person(name).name, len(portraits), resembles=resembles)
+        before, known = (
+            self.refitter.fresh(),
+            list(self.looker.signatures(self._portraits_of(name))),
+        )
+        pairs = zip(portraits, self.looker.signatures(portraits), strict=True)
+        new = [portrait for portrait, signature in pairs if not is_repeat(signature, known)]
+        if new:
+            self.gallery.add(name, new)
+        name = self.gallery.person(name).name
+        self._withdraw_vetoes(name, portraits, before)
+        return Enrolment(name, len(new), resembles=self.owner(portraits, before, besides=name))
 
     def owner(
         self, portraits: Sequence[Portrait], recogniser: Recogniser, besides: str | None = None
@@ -150,17 +149,35 @@ class Session:
         ]
         return max(others, key=lambda match: match.score).closest if others else None
 
+    def _portraits_of(self, name: str) -> list[Portrait]:
+        person = self.gallery.find(name)
+        return [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
+
+    def _withdraw_vetoes(
+        self, name: str, portraits: Sequence[Portrait], before: Recogniser
+    ) -> None:
+        """Enrolling a face as someone overrules an earlier "not this person"."""
+        for veto in before.vetoes:
+            if before.names[veto.person] == name and any(
+                before.holds(veto, code) for code in self.looker.background.encode(portraits)
+            ):
+                self.gallery.withdraw_rejection(veto.id)
+
     def _identify(self, photo: Photo, cropped: bool, recogniser: Recogniser) -> list[Sighting]:
-        grey = to_grey(Path(photo) if isinstance(photo, str) else photo)
+        try:
+            grey = to_grey(Path(photo) if isinstance(photo, str) else photo)
+        except UnreadablePhoto as error:
+            source = (
+                photo if isinstance(photo, str | Path) else getattr(photo, "name", "the picture")
+            )
+            raise LiveRecogError(f"Cannot read {source}: {error}") from None
         return recogniser.label(self.looker.looks(grey, cropped))
 
     def _enroll(
         self, people: Mapping[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
     ) -> list[Enrolment]:
         def read(name: str) -> Intake:
-            person = self.gallery.find(name)
-            existing = [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
-            return take_in(people[name], self.looker, existing, cropped, on_picture)
+            return take_in(people[name], self.looker, self._portraits_of(name), cropped, on_picture)
 
         before = self.refitter.fresh()
         results: list[Enrolment] = []
@@ -173,13 +190,19 @@ class Session:
                 self.gallery.add(name, intake.portraits, takes=intake.takes)
                 # `before` knows who was enrolled already, but not the people earlier in this batch.
                 means[row] = unit(np.mean(intake.signatures, axis=0))
-                closest = np.append(means[:row] @ means[row], SAME_FACE).argmax()
+                closest = np.append(means[:row] @ means[row], np.float32(SAME_FACE)).argmax()
                 twin = results[closest].name if closest < row else None
                 resembles = self.owner(intake.portraits, before, name) or twin
                 result = replace(result, name=self.gallery.person(name).name, resembles=resembles)
+                self._withdraw_vetoes(result.name, intake.portraits, before)
             results.append(result)
         gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
         return results
+
+
+def _each(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:
+    several = isinstance(photos, Iterable) and not isinstance(photos, str | np.ndarray)
+    return cast(Iterable[Photo], photos if several else [photos])
 
 
 def open_gallery(

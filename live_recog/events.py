@@ -82,12 +82,18 @@ def visit_events(results: Iterable[FrameResult]) -> Iterator[Event]:
     yield from presence.finish()
 
 
+@dataclass(frozen=True)
+class _OpenVisit:
+    person_id: int
+    visit_id: int
+
+
 class VisitRecorder:
     """Stores enrolled people's visits, off the loop's thread. Close it after."""
 
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
-        self._open: dict[int, int | None] = {}
+        self._open: dict[int, _OpenVisit] = {}
         self._writer = ThreadPoolExecutor(1)
 
     def publish(self, event: Event) -> None:
@@ -98,11 +104,15 @@ class VisitRecorder:
 
     def _store(self, event: Event) -> None:
         try:
-            if event.kind == "arrival" and event.name:
-                self._open[event.visit] = record_arrival(
-                    self._gallery, event.name, event.time.timestamp()
-                )
-            elif visit_id := self._open.pop(event.visit, None):
-                record_departure(self._gallery, visit_id, event.time.timestamp())
+            if event.kind == "departure":
+                if opened := self._open.pop(event.visit, None):
+                    record_departure(self._gallery, opened.visit_id, event.time.timestamp())
+            elif event.name and (person := self._gallery.find(event.name)):
+                # Someone who is renamed while in view arrives again, but it is the same visit.
+                earlier = [n for n, opened in self._open.items() if opened.person_id == person.id]
+                if earlier:
+                    self._open[event.visit] = self._open.pop(earlier[0])
+                elif visit_id := record_arrival(self._gallery, event.name, event.time.timestamp()):
+                    self._open[event.visit] = _OpenVisit(person.id, visit_id)
         except LiveRecogError as error:
             _log.warning("A visit was not recorded. %s", error)

@@ -7,9 +7,17 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
-from enroll.video import silence_opencv
+from enroll.video import open_video, silence_opencv
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+
+
+def could_be_ours(video: Path) -> bool:
+    """Whether a video has the codec that is written here. Phones and cameras use newer ones."""
+    capture = open_video(str(video.absolute()))
+    codec = int(capture.get(cv2.CAP_PROP_FOURCC))
+    capture.release()
+    return codec in [cv2.VideoWriter.fourcc(*name) for name in ("FMP4", *_CODECS.values())]
 
 
 class Recorder:

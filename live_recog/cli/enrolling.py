@@ -1,5 +1,6 @@
 """The enroll command."""
 
+import os
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -33,19 +34,22 @@ def enroll(
 ) -> None:
     """Add a person, from the camera or from photos and videos."""
     from enroll.names import tidy_name
-    from enroll.photos import files_under
+    from enroll.photos import entries_in, files_under
     from enroll.tree import people_in
 
     if (name is None) == (tree is None):
         raise LiveRecogError(
             "Say who to enrol: live-recog enroll NAME [PHOTO ...], or --tree FOLDER."
         )
-    if name and not paths and Path(name).suffix and Path(name).is_file():
+    # A folder or a file with no extension may share a person's name; a path cannot.
+    if name and (Path(name).suffix or Path(name).name != name) and os.path.exists(name):
         raise LiveRecogError(f"The name comes first. Run: live-recog enroll NAME {name}")
     session = open_session(gallery, detector, yunet_model)
     if tree:
         with progress("Enrolling", sum(map(len, people_in(tree).values()))) as step:
             enrolments = session.enroll_tree(tree, cropped, step)
+        for loose in filter(Path.is_file, entries_in(tree)):
+            say(f"Skipped {loose}: it is in nobody's folder. Move it into one.")
     elif paths:
         with progress("Enrolling", sum(len(files_under(path)) for path in paths)) as step:
             enrolments = [session.enroll(name or "", paths, cropped, step)]

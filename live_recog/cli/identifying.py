@@ -27,6 +27,7 @@ def identify(
     gallery: options.GalleryFile = None,
 ) -> None:
     """Say who is in each photo."""
+    from enroll.intake import VIDEO_SUFFIXES
     from enroll.photos import files_under
 
     session = open_session(gallery, detector, yunet_model, strictness, features)
@@ -43,7 +44,8 @@ def identify(
     for source, found in zip(sources, session.identify_many(sources, cropped), strict=True):
         if isinstance(found, LiveRecogError):
             failed = True
-            say(f"Cannot read {source}: {found}")
+            is_video = Path(source).suffix.lower() in VIDEO_SUFFIXES
+            say(f"{source} is a video. Use: live-recog run --source" if is_video else str(found))
             if as_json:
                 print(json.dumps({"source": source, "faces": [], "error": str(found)}))
             continue

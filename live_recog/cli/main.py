@@ -25,10 +25,16 @@ for command in (running.run, running.demo, enrolling.enroll, identifying.identif
 app.add_typer(people.app, name="people")
 for other in (studying.evaluate, running.kiosk, people.visits, studying.report, running.cameras):
     app.command()(other)
+app.command("enrol", hidden=True)(enrolling.enroll)
 
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print("live-recog", version("live-recog"))
+        sys.exit(0)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "run")
     # A stop from the system unwinds as Ctrl-C does, releasing the camera and finishing the video.
@@ -45,7 +51,7 @@ def _run(arguments: list[str]) -> int:
     except LiveRecogError as error:
         say(str(error))
     except typer.TyperException as error:
-        say(f"{error.format_message().rstrip('.')}. See: live-recog {arguments[0]} --help")
+        say(f"{error.format_message().rstrip('.')} (see live-recog {_help_for(arguments)}--help)")
         return 2
     except (KeyboardInterrupt, typer.Abort):
         return 128 + signal.SIGINT
@@ -59,6 +65,12 @@ def _run(arguments: list[str]) -> int:
     except ImportError as error:
         say(_cure(error))
     return 1
+
+
+def _help_for(arguments: list[str]) -> str:
+    names = {command.callback.__name__ for command in app.registered_commands if command.callback}
+    asked = arguments[0] in {*names, "people"} and arguments[0] in sys.argv
+    return f"{arguments[0]} " if asked else ""
 
 
 def _cure(error: ImportError) -> str:

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from cascades.errors import LiveRecogError
-
 if TYPE_CHECKING:
     from live_recog.api import Session
 
@@ -73,11 +71,3 @@ def open_session(
         yunet_model=yunet_model,
         features=features.value,
     )
-
-
-def refuse_to_overwrite(target: str | Path | None, *inputs: str | Path) -> None:
-    """An output must never be one of the command's inputs, or the gallery."""
-    if target is not None and any(
-        Path(target).resolve() == Path(other).resolve() for other in inputs
-    ):
-        raise LiveRecogError(f"Writing {target} would destroy an input. Choose another name.")

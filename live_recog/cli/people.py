@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
+from live_recog.cli.outputs import check_output, starts_with
 from live_recog.cli.terminal import count, say
 
 if TYPE_CHECKING:
@@ -108,8 +109,11 @@ def visits(
 
     opened = _open(gallery)
     recorded = list_visits(opened)
+    if str(csv) == "-":
+        write_csv(recorded, sys.stdout)
+        return
     if csv:
-        options.refuse_to_overwrite(csv, opened.path)
+        check_output(csv, starts_with('"name"'.encode("utf-8-sig")), opened.path)
         with csv.open("w", encoding="utf-8-sig", newline="") as file:
             write_csv(recorded, file)
         say(f"Wrote {count(len(recorded), 'visit')} to {csv}.")
@@ -120,4 +124,4 @@ def visits(
             left = f"{visit.departed:%H:%M:%S}" if visit.departed else "?"
             print(f"  {visit.arrived:%H:%M:%S} to {left:8}  {visit.name}")
     if not recorded:
-        say("No visits are recorded. To record them, add --record-visits to run or kiosk.")
+        say(f"No visits are recorded in {opened.path}. Add --record-visits to run or kiosk.")

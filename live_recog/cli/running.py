@@ -14,6 +14,7 @@ from typer import Option
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
 from live_recog.cli.options import DEFAULT_PORT, DetectorName, FeaturesName, open_session
+from live_recog.cli.outputs import check_output, starts_with
 from live_recog.cli.terminal import count, say
 
 if TYPE_CHECKING:
@@ -41,12 +42,13 @@ def run(
 ) -> None:
     """Recognise people live."""
     from live_recog.announcing import announcing, open_listeners
+    from live_recog.recorder import could_be_ours
     from live_recog.sources.opening import camera_device, open_source
     from live_recog.window.screen import has_screen
 
     session = open_session(gallery, detector, yunet_model, strictness, features)
-    for target in (output, jsonl):
-        options.refuse_to_overwrite(target, source, session.gallery.path)
+    check_output(output, could_be_ours, source, session.gallery.path)
+    check_output(jsonl, starts_with(b'{"frame"'), source, session.gallery.path, output)
     with ExitStack() as stack:
         opened = stack.enter_context(closing(open_source(source, "fast" if headless else "paced")))
         if not headless and not has_screen():
@@ -82,8 +84,10 @@ def demo(
 ) -> None:
     """See it work, with no camera and no network."""
     from live_recog.demo.scene import CAST, QUEUE, enroll_cast, scene
+    from live_recog.recorder import could_be_ours
     from live_recog.window.screen import has_screen
 
+    check_output(output, could_be_ours)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         session = open_session(Path(scratch, "demo.db"))
         enroll_cast(session)
@@ -143,6 +147,11 @@ def _write(
     results: "Iterable[FrameResult]", fps: float, jsonl: str | None, output: Path | None
 ) -> None:
     with ExitStack() as stack:
+        if output:
+            from live_recog.overlay.labels import draw_result
+            from live_recog.recorder import Recorder
+
+            recorder = stack.enter_context(closing(Recorder(output, fps)))
         lines = None
         if jsonl:
             lines = (
@@ -150,11 +159,6 @@ def _write(
                 if jsonl == "-"
                 else stack.enter_context(open(jsonl, "w", encoding="utf-8"))
             )
-        if output:
-            from live_recog.overlay.labels import draw_result
-            from live_recog.recorder import Recorder
-
-            recorder = stack.enter_context(closing(Recorder(output, fps)))
         began, frames, names = 0.0, 0, Counter[str]()
         for result in results:
             began = began or time.perf_counter()  # the first frame waits for start-up

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from live_recog.cli import options
 from live_recog.cli.options import DetectorName, FeaturesName, open_session
+from live_recog.cli.outputs import check_output, starts_with
 from live_recog.cli.terminal import count, progress, say
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def report(
 
     session = open_session(gallery)
     photos = (probe or []) + (more_probes or [])
-    options.refuse_to_overwrite(output, session.gallery.path, *photos)
+    check_output(output, starts_with(b"<!doctype html>"), session.gallery.path)
     probes = [read_probe(photo, session.looker, cropped) for photo in photos]
     page = render_page(_load(session, tree, cropped), probes, session.looker, components)
     output.touch(mode=0o600)  # it shows faces

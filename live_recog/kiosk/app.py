@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -31,6 +32,13 @@ def make_app(hub: Hub, token: str, host: str) -> ASGIApp:
     @app.exception_handler(LiveRecogError)
     def explain(_: Request, error: LiveRecogError) -> Response:
         return JSONResponse({"detail": str(error)}, _STATUSES.get(type(error), 400))
+
+    @app.exception_handler(RequestValidationError)
+    def explain_form(_: Request, error: RequestValidationError) -> Response:
+        faults = [
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()
+        ]
+        return JSONResponse({"detail": " ".join([*faults, "See /api/openapi.json."])}, 422)
 
     @app.get("/", include_in_schema=False)
     def visitor_page() -> Response:

@@ -10,7 +10,6 @@ from pydantic import BaseModel
 
 from cascades.errors import LiveRecogError
 from enroll.intake import Upload
-from enroll.photos import UnreadablePhoto
 from enroll.visits import Visit, list_visits, write_csv
 from live_recog.kiosk.hub import Hub
 from live_recog.recogniser import checked_strictness
@@ -58,10 +57,7 @@ def recognition_router(hub: Hub) -> APIRouter:
         photo: Annotated[UploadFile, File()], cropped: Annotated[bool, Form()] = False
     ) -> Identified:
         source = photo.filename or "photo"
-        try:
-            faces = session.identify(Upload(source, photo.file), cropped)
-        except UnreadablePhoto as error:
-            raise LiveRecogError(f"Cannot read {source}: {error}") from None
+        faces = session.identify(Upload(source, photo.file), cropped)
         return Identified(source=source, faces=[FaceOut.model_validate(f.to_json()) for f in faces])
 
     @router.post("/corrections", status_code=204)

@@ -80,6 +80,7 @@ class _Reader(threading.Thread):
         super().__init__(daemon=True)
         self.connect, self.feed = connect, feed
         self.began = time.monotonic()
+        self.connected = False
         self.retired = threading.Event()
         self.start()
 
@@ -88,6 +89,7 @@ class _Reader(threading.Thread):
             capture = self.connect()
         except LiveRecogError:
             return
+        self.began, self.connected = time.monotonic(), True
         try:
             while not self.retired.is_set():
                 readable, picture = capture.read()
@@ -164,7 +166,7 @@ class LiveSource:
     def _recover(self, tried_for_s: float) -> None:
         if self._reader.is_alive():
             # The old connection is released before a new one is made: a device allows only one.
-            if tried_for_s > _RECONNECT_AFTER_S:
+            if self._reader.connected and tried_for_s > _RECONNECT_AFTER_S:
                 self._reader.retired.set()
         elif tried_for_s > _RETRY_EVERY_S and not self._closed:
             if self._slow:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cascades.errors import LiveRecogError
 from enroll.guided import MOST_SNAPSHOTS, GuidedCapture
 from enroll.quality import assess, pick_varied
 from live_recog.capturing import guide
@@ -111,3 +112,22 @@ def test_walking_away_abandons_the_capture(empty):
 def test_capture_does_not_start_on_a_pair(empty):
     steps = capture_over(empty, [room(("Ada", 60, 100), ("Ben", 400, 100))] * 10)[1]
     assert (steps[-1].progress, steps[-1].advice) == (0, "one person at a time, please")
+
+
+@pytest.mark.parametrize(
+    "slip", [None, 3, np.zeros((0, 4), np.uint8), np.zeros((9, 9)), "nope.jpg"]
+)
+def test_what_is_not_a_picture_is_explained(empty, slip):
+    with pytest.raises(LiveRecogError, match=r"Cannot read (the picture|nope\.jpg)"):
+        empty.identify(slip)
+    assert [type(found) for found in empty.identify_many(slip)] == [LiveRecogError]
+    assert len(empty.enroll("Ada", slip).skipped) == 1
+
+
+def test_enrolling_overrules_a_rejection_and_a_correction_is_stored_once(cast):
+    face = cast.identify(photo_of("Ben"))[0]
+    cast.not_this_person(face)
+    cast.enroll("Ben", photo_of("Ben"))
+    assert names(cast.identify(photo_of("Ben"))) == ["Ben"]
+    other = cast.identify(photo_of("Ben", 4))[0]
+    assert [cast.this_is(other, "Ben").added for _ in range(2)] == [1, 0]

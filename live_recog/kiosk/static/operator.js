@@ -16,7 +16,7 @@ async function call(method, path, body) {
     method, body: json ? JSON.stringify(body) : body, headers: json ? { "Content-Type": "application/json" } : {},
   }).catch(() => { throw new Error("The kiosk is not answering."); });
   const answer = response.status === 204 ? null : await response.json();
-  if (!response.ok) throw new Error(typeof answer.detail === "string" ? answer.detail : "That was not accepted.");
+  if (!response.ok) throw new Error(answer.detail);
   return answer;
 }
 

@@ -66,6 +66,14 @@ def test_real_photos_and_bad_files_in_one_batch(cast, tmp_path):
         (["run", "--source", "a.mp4", "--headless", "--output", "./a.mp4"], "destroy"),
         (["run", "--source", "a.mp4", "--headless", "--jsonl", "gallery.db"], "destroy"),
         (["run", "--source", "a.mp4", "--headless", "--output", "no/b.mp4"], "folder"),
+        (["run", "--source", "a.mp4", "--headless", "--jsonl", "notes.mp4"], "destroy"),
+        (["run", "--source", "a.mp4", "--headless", "--output", "notes.mp4"], "destroy"),
+        (["report", "--output", "a.mp4"], "destroy"),
+        (["visits", "--csv", "a.mp4"], "destroy"),
+        (["enroll", "a.mp4", "a.mp4"], "name comes first"),
+        (["enroll", "Everyone", str(FACES)], "--tree"),
+        (["identify", "a.mp4"], "--source"),
+        (["identfy"], "live-recog --help"),
         (["run", "--strictness", "fifty"], "--help"),
         (["enroll"], "Say who"),
         (["enroll", "a.mp4"], "name comes first"),
@@ -105,6 +113,7 @@ def test_run_writes_lines_video_and_visits_only_when_asked(cast):
         "Ben",
         1,
     )
+    assert run("run", "--source", "a.mp4", "--headless", "--output", "b.mp4").returncode == 0
     assert frames_in("b.mp4") == 20
     assert run("visits").stdout == ""
     assert (

@@ -44,6 +44,7 @@ def test_people_photos_and_settings(cast, start_kiosk, tmp_path):
     assert api.patch(f"people/{person['id']}", json={"name": "ben"}).status_code == 409
     assert [api.delete(f"people/{person['id']}").status_code for _ in range(2)] == [204, 404]
 
+    assert "openapi" in api.put("settings", content=b"\xff\xd8").json()["detail"]
     assert api.put("settings", json={"strictness": 90}).status_code == 400
     assert api.put("settings", json={"strictness": 0.1}).json() == {"strictness": 0.1}
     assert cast.refitter.fresh().strictness == 0.1

@@ -90,6 +90,7 @@ def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, ope
     operator.fill("#people input", name + " II")
     operator.get_by_role("button", name="Rename").click()
     sees(visitor, ".face", name + " II")
+    assert len(kiosk.api.get("visits").json()) == 1
     operator.get_by_role("button", name="Forget").click()
     sees(visitor, ".face", "unknown")
     assert [person.name for person in cast.people()] == ["Ada", "Ben", "Cleo", "Dev"]

@@ -1,5 +1,6 @@
 import itertools
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -8,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from live_recog.passwords import without_secrets
-from tests.live_recog.sources.test_cameras import BEN, story
+from live_recog.sources import live
+from tests.live_recog.sources.test_cameras import BEN, StandIn, story
 from tests.support import assert_one_line, names, run
 
 
@@ -63,12 +65,30 @@ def test_a_password_reaches_no_error(cast, stream, before):
 
 @given(
     st.text("@:/?#%&=\\x", max_size=6),
-    st.sampled_from(["rtsp://u:{}@cam/1", "http://cam/v?pwd={}", "rtsp://cam/u_pass={}"]),
+    st.sampled_from(
+        [
+            "rtsp://u:{}@cam/1",
+            "http://cam/v?pwd={}",
+            "rtsp://cam/u_pass={}",
+            "cam/cgi?user=a&pwd={}",
+            "rtsp:/u:a {}@cam",
+        ]
+    ),
 )
 def test_no_part_of_a_password_is_shown(symbols, url):
     shown = without_secrets(f"Cannot open {url.format(f'SEC{symbols}RET')} now")
     assert "SEC" not in shown
     assert "RET" not in shown
+
+
+def test_a_stream_that_is_slow_to_open_is_reconnected(cast, monkeypatch):
+    def connect():
+        time.sleep(0.6)
+        return StandIn(itertools.cycle(BEN))
+
+    monkeypatch.setattr(live, "_RECONNECT_AFTER_S", 0.3)
+    source = live.LiveSource("It", StandIn(BEN), connect, slow_to_connect=True)
+    assert story(cast, 3, source) == ["Ben", "It is disconnected. Reconnecting.", "Ben"]
 
 
 def test_a_folder_of_frames_is_a_source(cast, tmp_path, caplog):
