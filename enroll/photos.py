@@ -36,7 +36,8 @@ def _prepare_pillow() -> None:
     import pillow_heif
 
     pillow_heif.register_heif_opener()
-    # MAX_PIXELS is the limit here; Pillow's lower one would only add a second message.
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+    # Pillow only warns at its limit. The refusal below is the one message.
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
@@ -54,7 +55,7 @@ def read_photo(source: Path | IO[bytes], mode: Literal["L", "RGB"] = "L") -> Arr
             image.draft(mode, None)  # lets a JPEG skip decoding its colour
             ImageOps.exif_transpose(image, in_place=True)
             return np.asarray(_eight_bit_opaque(image).convert(mode))
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise too_large from None
     except FileNotFoundError:
         raise UnreadablePhoto("there is no such file. Check the path.") from None
