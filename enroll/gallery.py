@@ -71,6 +71,15 @@ class Gallery:
             raise _not_enrolled(name)
         return person
 
+    def check_lasting(self, name: str) -> None:
+        """Refuse a guest's name: what is added to them is erased with them."""
+        person = self.find(name)
+        if person and person.expires:
+            raise NameTaken(
+                f"{person.name} is enrolled just for today, so these would be erased at midnight. "
+                "Forget them first, or choose another name."
+            )
+
     def portrait(self, snapshot_id: int) -> Portrait:
         with self.database.reading() as database:
             query = "SELECT png, landmarks FROM snapshots WHERE id = ?"

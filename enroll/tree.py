@@ -44,13 +44,18 @@ def people_in(tree: Path) -> dict[str, list[Path]]:
 
 
 def export_tree(gallery: Gallery, tree: Path) -> int:
-    """Write every snapshot as a PNG that only its owner can read. Returns how many there were."""
+    """Write snapshots as PNGs that only their owner can read, and return how many there were.
+
+    Guests are left out, because a picture file cannot expire.
+    """
     written = 0
     try:
         if tree.exists() and any(tree.iterdir()):
             raise LiveRecogError(f"{tree} is not empty. Choose a new folder.")
         tree.mkdir(mode=0o700, parents=True, exist_ok=True)
         for person in gallery.people():
+            if person.expires:
+                continue
             fits = len(folder_name(person.name).encode()) <= _MAX_FOLDER_BYTES
             folder = tree / (folder_name(person.name) if fits else f"%person {person.id}")
             folder.mkdir(mode=0o700)

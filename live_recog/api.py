@@ -11,7 +11,7 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
-from enroll.gallery import Gallery, Person
+from enroll.gallery import Gallery, NameTaken, Person
 from enroll.intake import Intake, Note, Picture, Upload, is_repeat, take_in, to_grey
 from enroll.names import name_key, tidy_name
 from enroll.photos import UnreadablePhoto, files_under
@@ -177,6 +177,10 @@ class Session:
         self, people: Mapping[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
     ) -> list[Enrolment]:
         def read(name: str) -> Intake:
+            try:
+                self.gallery.check_lasting(name)
+            except NameTaken as error:
+                return Intake([], [], [], [Note(name, str(error))], [])
             return take_in(people[name], self.looker, self._portraits_of(name), cropped, on_picture)
 
         before = self.refitter.fresh()

@@ -86,6 +86,7 @@ def _from_camera(session: "Session", name: str, source: str, headless: bool) -> 
     from live_recog.window.screen import ESCAPE, Screen, has_screen
     from live_recog.window.view import draw_guidance
 
+    session.gallery.check_lasting(name)
     capture, said = GuidedCapture(), ""
     with ExitStack() as stack:
         opened = stack.enter_context(closing(open_source(source, "camera")))

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import shlex
 import signal
 import sys
 from typing import NoReturn
@@ -51,7 +52,7 @@ def _run(arguments: list[str]) -> int:
     except LiveRecogError as error:
         say(str(error))
     except typer.TyperException as error:
-        say(f"{error.format_message().rstrip('.')} (see live-recog {_help_for(arguments)}--help)")
+        say(_usage_line(error.format_message().rstrip("."), arguments))
         return 2
     except (KeyboardInterrupt, typer.Abort):
         return 128 + signal.SIGINT
@@ -65,6 +66,14 @@ def _run(arguments: list[str]) -> int:
     except ImportError as error:
         say(_cure(error))
     return 1
+
+
+def _usage_line(message: str, arguments: list[str]) -> str:
+    if arguments[0] in ("run", "kiosk") and "extra argument" in message:
+        return f"{message}. Put --source before a camera, video, folder or stream."
+    if message.startswith("No such command") and os.path.exists(arguments[0]):
+        return f"{message}. To play it, run: live-recog run --source {shlex.quote(arguments[0])}"
+    return f"{message} (see live-recog {_help_for(arguments)}--help)"
 
 
 def _help_for(arguments: list[str]) -> str:

@@ -88,7 +88,10 @@ def export(
     """Write the snapshots as a tree that enroll --tree reads."""
     from enroll.tree import export_tree
 
-    print(f"Exported {count(export_tree(_with_people(gallery), folder), 'snapshot')} to {folder}.")
+    opened = _with_people(gallery)
+    print(f"Exported {count(export_tree(opened, folder), 'snapshot')} to {folder}.")
+    if guests := sum(bool(person.expires) for person in opened.people()):
+        say(f"Left out {count(guests, 'visitor')} who chose to be kept just for today.")
 
 
 def _with_people(path: Path | None) -> "Gallery":

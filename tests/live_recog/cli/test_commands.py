@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import cv2
 import pytest
@@ -34,6 +35,17 @@ def test_enrol_list_rename_identify_forget(tmp_path):
     assert run("people", "forget", "李雷", "--yes").returncode == 0
     face = json.loads(run("identify", "a.png", "--json").stdout)["faces"][0]
     assert (face["label"], face["closest"], face["score"]) == ("unknown", None, None)
+
+
+def test_a_guest_is_neither_added_to_nor_exported(cast, tmp_path):
+    portraits = cast.identify(photo_of("stranger"))[0].snapshots
+    cast.gallery.add("Guest", portraits, expires=time.time() + 999)
+    assert_one_line(run("enroll", "guest", photo_of("stranger", 1)), "just for today", "Forget")
+    assert_one_line(run("enroll", "guest", "--source", "99"), "just for today", "Forget")
+    assert len(cast.gallery.person("Guest").snapshot_ids) == 1
+    assert "Left out 1 visitor" in run("people", "export", "tree").stderr
+    exported = sorted(folder.name for folder in (tmp_path / "tree").iterdir())
+    assert exported == ["Ada", "Ben", "Cleo", "Dev"]
 
 
 def test_real_photos_and_bad_files_in_one_batch(cast, tmp_path):
@@ -73,6 +85,9 @@ def test_real_photos_and_bad_files_in_one_batch(cast, tmp_path):
         (["enroll", "a.mp4", "a.mp4"], "name comes first"),
         (["enroll", "Everyone", str(FACES)], "--tree"),
         (["identify", "a.mp4"], "--source"),
+        (["run", "a.mp4"], "--source"),
+        (["kiosk", "a.mp4"], "--source"),
+        (["a.mp4"], "run --source a.mp4"),
         (["identfy"], "live-recog --help"),
         (["run", "--strictness", "fifty"], "--help"),
         (["enroll"], "Say who"),
