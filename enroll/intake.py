@@ -22,9 +22,9 @@ MAX_VIDEO_S = 60
 """Only this much of a video is read."""
 
 _SAMPLES_A_SECOND = 10
-_SAME_PHOTO = 0.97  # a photo saved again gives more; the next frame of a video gives less
-_OTHER_PERSON = 0.2  # between the mean signatures of two stretches of one video
-_OTHER_FOLDER = 0.12  # the same for two folders of photos; one person's give 0.25 or more
+_SAME_PHOTO = 0.965  # a photo saved again gives more; the next frame of a video gives less
+_OTHER_PERSON = 0.18  # between the mean signatures of two stretches of one video
+_OTHER_FOLDER = 0.1  # the same for two folders of photos; one person's mostly give 0.2 or more
 _SEVERAL = "it shows several faces of similar size. Crop it to one person."
 _NO_FACE = "no face was found. Use a picture that shows the whole face from the front."
 

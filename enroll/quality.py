@@ -9,9 +9,9 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.face import Face
 
-SAME_FACE = 0.45
-"""Signatures this alike are one face, moments apart. Consecutive frames give 0.55 to 0.9; no two
-people in the scoring sets pass 0.43, even on one camera."""
+SAME_FACE = 0.42
+"""Signatures this alike are one face, moments apart. Consecutive frames give 0.5 to 0.9; no two
+people in the scoring sets pass 0.41, even on one camera."""
 
 SIMILAR_SIZE = 0.7
 """A second face this wide, as a share of the largest, makes it unclear who is meant."""
@@ -22,7 +22,7 @@ _SMALL_PX = 60
 _BLURRED = 0.27
 _TURNED = 0.16
 _POOR_FIT, _GOOD_FIT = 5.0, 14.0
-_NEAR_DUPLICATE = 0.88
+_NEAR_DUPLICATE = 0.85
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from live_recog.recogniser import DEFAULT_STRICTNESS
 
 _FOLDS = 5
 _BATCH = 256
-_NEAR_COPY = 0.55  # likeness that frames of one video have, and separate photos seldom do
+_NEAR_COPY = 0.51  # likeness that frames of one video have, and separate photos seldom do
 _RETAKE_BELOW = 0.6  # share of a person's photos that are named
-_MISFILED = 0.04  # likeness to the person's other snapshots that unrelated faces have
+_MISFILED = 0.035  # likeness to the person's other snapshots that unrelated faces have
 
 
 @dataclass(frozen=True)

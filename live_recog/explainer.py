@@ -57,7 +57,7 @@ class Explainer:
         on_map = fitted.names if fitted.recogniser is recogniser else ()
         place = 0j
         if on_map:
-            pull = np.exp(12 * (fitted.signatures @ background.signature(look.code) - 0.25))
+            pull = np.exp(12 * (fitted.signatures @ background.signature(look.code) - 0.22))
             place = complex(pull @ fitted.places / (pull.sum() + 1))
         crop = look.face.portrait.crop()
         return Explanation(

@@ -10,7 +10,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.quality import SAME_FACE
 from live_recog.eigenfaces.background import shipped_background
-from live_recog.eigenfaces.scoring import PARTS, Features, compare, shipped_calibration
+from live_recog.eigenfaces.scoring import PARTS, Features, compare, shipped_calibration, wariness
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.results import Label, Look, Sighting
 
@@ -69,6 +69,10 @@ class Recogniser:
     def threshold(self) -> float:
         return shipped_calibration(self.features).threshold(self.strictness)
 
+    @cached_property
+    def _wariness(self) -> Array:
+        return wariness(self.templates, shipped_background())
+
     def match(self, codes: Array) -> list[Match | None]:
         """The closest person to each of (n, code_size) codes, or None if nobody is enrolled."""
         return [ranking[0] if ranking else None for ranking in self.rank(codes, 1)]
@@ -78,10 +82,10 @@ class Recogniser:
         if not self.names:
             return [[] for _ in codes]
         closeness, cues = compare(codes, self.templates, shipped_background())
-        calibration, rankings = shipped_calibration(self.features), []
+        weights, rankings = np.array(shipped_calibration(self.features).weights), []
         for code, near, cue in zip(codes, closeness, cues, strict=True):
             people = np.argsort(-near)[:most] if most > 1 else near.argmax(keepdims=True)
-            scores = calibration.score(cue[people], len(self.names))
+            scores = cue[people] @ weights - self._wariness[people]
             for veto in self.vetoes:
                 if veto.person in people and self.holds(veto, code):
                     scores[people == veto.person] = np.minimum(

@@ -9,6 +9,7 @@ from cascades import aligner
 from live_recog.eigenfaces import background
 from training.aligner import fit_aligner
 from training.background import fit_background, training_portraits
+from training.clarity import texture_pairs
 from training.teacher import label, photos_in, read_grey
 
 _STEPS = ("aligner", "background", "calibration")
@@ -35,7 +36,8 @@ def main() -> None:
     if "background" in options.steps:
         rng = np.random.default_rng(options.seed)
         portraits, people = training_portraits(examples, aligner.shipped_aligner(), rng)
-        fit_background(portraits, people).save(background.WEIGHTS)
+        pairs = texture_pairs(examples, aligner.shipped_aligner(), rng)
+        fit_background(portraits, people, pairs).save(background.WEIGHTS)
     if "calibration" in options.steps:
         from training.calibration import calibrate
 

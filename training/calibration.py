@@ -1,4 +1,4 @@
-"""Fits the eight numbers that turn cues into odds, and the thresholds for each strictness.
+"""Fits the nine numbers that turn cues into odds, and the thresholds for each strictness.
 
 Each scoring set is run as its protocol says, then with one person enrolled, then with one photo a
 person; two are also run through a poorer camera. No face statistics are taken from these people.
@@ -11,22 +11,33 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from cascades.arrays import Array
 from enroll.photos import read_photo
-from live_recog.eigenfaces.scoring import CALIBRATION, CUES, PARTS, Calibration, Features, compare
+from live_recog.eigenfaces.scoring import (
+    CALIBRATION,
+    CUES,
+    PARTS,
+    Calibration,
+    Features,
+    compare,
+    wariness,
+)
 from live_recog.eigenfaces.templates import fit_templates
 from live_recog.looking import Looker
+from training.spoiling import Camera
 
 SETS = ("nuaa", "gatech", "orl", "yale", "yaleb", "lfw")
 _CROPPED = {"yaleb"}
 _ALSO_SHRUNK = {"nuaa", "gatech"}
+_POOR_CAMERA = Camera(scale=1 / 3, exposure=0.8, noise=2, jpeg_quality=70)
 _SHARES = (1.0, 2.0, 5.0, 10.0, 20.0)
 _STRANGER_WEIGHT = 10.0  # the fit should be best where few strangers pass
 _SIDE_WEIGHT = 0.3  # of the solo and one-photo runs
-_SAFETY = 0.45  # added to each threshold: about what a set needs when the fit has not seen it
+# Added to each threshold, for what the runs do not show: a new set, and a few people with many
+# snapshots each, where strangers score about half a unit higher.
+_SAFETY = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +48,23 @@ class Run:
     title: str
     weight: float
     cues: Array
+    wariness: Array
     right: Array
     stranger: Array
     members: int
 
+    def scores(self, weights: Array) -> Array:
+        return np.asarray(self.cues @ weights - self.wariness)
+
     def cut(self, weights: Array, percent: float = 1.0) -> float:
-        scores = np.sort(self.cues[self.stranger] @ weights)[::-1]
+        scores = np.sort(self.scores(weights)[self.stranger])[::-1]
         return float(scores[int(len(scores) * percent / 100)])
 
     def named(self, weights: Array, threshold: float) -> float:
-        return float(100 * np.sum(self.right & (self.cues @ weights > threshold)) / self.members)
+        return float(100 * np.sum(self.right & (self.scores(weights) > threshold)) / self.members)
 
     def misnamed(self, weights: Array, threshold: float) -> float:
-        return float(100 * np.mean(self.cues[self.stranger] @ weights > threshold))
+        return float(100 * np.mean(self.scores(weights)[self.stranger] > threshold))
 
 
 def calibrate(data: Path, seed: int) -> None:
@@ -62,7 +77,8 @@ def calibrate(data: Path, seed: int) -> None:
             codes = []
             for row in rows:
                 grey = read_photo(data / name / row["path"])
-                looks = looker.looks(_poor_camera(grey, rng) if shrunk else grey, name in _CROPPED)
+                grey = _POOR_CAMERA.shoot(grey, rng) if shrunk else grey
+                looks = looker.looks(grey, name in _CROPPED)
                 codes.append(next((look.code for look in looks if look.is_face), None))
             for features in PARTS:
                 runs[features] += _runs(
@@ -71,13 +87,6 @@ def calibrate(data: Path, seed: int) -> None:
     fitted = {features: asdict(fit_calibration(runs[features])) for features in PARTS}
     CALIBRATION.write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
     _report(runs["texture"])
-
-
-def _poor_camera(grey: Array, rng: np.random.Generator) -> Array:
-    small = cv2.resize(grey, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
-    noisy = (small * 0.8 + rng.normal(0, 2, small.shape)).clip(0, 255).astype(np.uint8)
-    packed = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 70])[1]
-    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
 
 
 def _runs(
@@ -98,7 +107,7 @@ def _runs(
         (", solo", solos, None),
         (", one photo", halves, 1),
     ):
-        cues, right, stranger, members = [], [], [], 0
+        cues, wary, right, stranger, members = [], [], [], [], 0
         for names in galleries:
             own = [
                 [code for row, code in found if (row["role"], row["person"]) == ("enroll", name)][
@@ -111,6 +120,7 @@ def _runs(
             closeness, all_cues = compare(probes, templates, looker.background)
             closest = closeness.argmax(axis=1)
             cues.append(all_cues[np.arange(len(probes)), closest])
+            wary.append(wariness(templates, looker.background)[closest])
             right.append(np.array(names)[closest] == truth)
             stranger.append(~np.isin(truth, names))
             members += sum(row["role"] == "probe" and row["person"] in names for row in rows)
@@ -120,6 +130,7 @@ def _runs(
             title + suffix,
             weight,
             np.vstack(cues),
+            np.hstack(wary),
             np.hstack(right),
             np.hstack(stranger),
             members,
@@ -170,7 +181,7 @@ def _report(runs: list[Run]) -> None:
             )
         print(f"{run.title:26}{' |'.join(figures)}")
     weights = np.array(shipped.weights)
-    chance = np.hstack([0.5 + 0.5 * np.tanh(run.cues @ weights / 2) for run in runs])
+    chance = np.hstack([0.5 + 0.5 * np.tanh(run.scores(weights) / 2) for run in runs])
     right = np.hstack([run.right for run in runs])
     even = np.hstack(
         [np.where(r.stranger, 1 / r.stranger.sum(), 1 / (~r.stranger).sum()) for r in runs]

@@ -1,5 +1,7 @@
 """Copies of a training photo as poor light and cheap cameras would show it."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,11 +9,25 @@ from cascades.arrays import Array
 from cascades.pose import Pose
 
 
+@dataclass(frozen=True)
+class Camera:
+    scale: float
+    exposure: float
+    noise: float
+    """In grey levels."""
+    jpeg_quality: int
+
+    def shoot(self, grey: Array, rng: np.random.Generator) -> Array:
+        small = cv2.resize(grey, None, fx=self.scale, fy=self.scale, interpolation=cv2.INTER_AREA)
+        noisy = small * self.exposure + rng.normal(0, self.noise, small.shape)
+        return _compressed(noisy.clip(0, 255).astype(np.uint8), self.jpeg_quality)
+
+
 def spoil(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
     """Random side light, exposure, blur, noise and compression."""
     picture = grey.astype(np.float32) / 255
     if rng.random() < 0.6:
-        picture *= _side_light(grey.shape, pose, rng)
+        picture *= side_light(grey.shape, pose, rng)
     if rng.random() < 0.2:
         picture = _backlit(picture, pose, rng)
     if rng.random() < 0.4:
@@ -22,12 +38,12 @@ def spoil(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
     picture = picture ** np.float32(np.exp(rng.normal(0, 0.25))) * np.float32(255 * exposure)
     picture += rng.standard_normal(grey.shape, np.float32) * np.float32(rng.uniform(0, 2.5))
     spoiled: Array = picture.clip(0, 255).astype(np.uint8)
-    if rng.random() < 0.4:
-        packed = cv2.imencode(
-            ".jpg", spoiled, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 90))]
-        )
-        spoiled = np.asarray(cv2.imdecode(packed[1], cv2.IMREAD_GRAYSCALE))
-    return spoiled
+    return _compressed(spoiled, int(rng.integers(40, 90))) if rng.random() < 0.4 else spoiled
+
+
+def _compressed(grey: Array, quality: int) -> Array:
+    packed = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
 
 
 def _face_coordinates(shape: tuple[int, ...], pose: Pose) -> tuple[Array, Array]:
@@ -36,7 +52,7 @@ def _face_coordinates(shape: tuple[int, ...], pose: Pose) -> tuple[Array, Array]
     return points.real, points.imag
 
 
-def _side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
+def side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
     """Lambertian shading of a rough head: a dome with a nose, eye sockets and lips."""
     x, y = _face_coordinates(shape, pose)
 

@@ -2,10 +2,10 @@
 
 A code is one float32 vector, with the parts that `Background.parts` names:
 
-    fine, coarse, asymmetry   texture in three eigenspaces, each whitened by how one person's photos
-                              differ (Moghaddam, Jebara and Pentland, 2000), at unit length
+    fine, coarse, asymmetry   texture in three whitened eigenspaces, at unit length
     pixels                    plain eigenface coefficients, at unit length
     conditions                the leading coarse-texture coefficients: mostly light, pose and camera
+    clarity                   the share of the face's fine detail that the picture seems to keep
     distance                  from face space, as a multiple of the typical face's
 """
 
@@ -22,6 +22,7 @@ from cascades.arrays import Array
 from cascades.face import Portrait
 from live_recog.eigenfaces.basis import Basis, unit
 from live_recog.eigenfaces.features import ASYMMETRY, COARSE, FINE, pixels, texture
+from live_recog.eigenfaces.projection import Projection
 
 WEIGHTS = Path(__file__).parent / "weights" / "background.npz"
 
@@ -32,8 +33,10 @@ CONDITIONS_RANK = 50
 @dataclass(frozen=True, eq=False)
 class Background:
     texture_mean: Array
-    projections: dict[str, Array]
-    """For each channel, (k, d): the principal components and the whitening, folded together."""
+    projections: dict[str, Projection]
+    """One for each of `CHANNELS`."""
+    clarity: Array
+    """A weight for each entry of a centred texture, then a constant."""
     face_space: Basis
     """Of coarse texture."""
     typical_distance: float
@@ -44,10 +47,11 @@ class Background:
 
     @cached_property
     def parts(self) -> dict[str, slice]:
-        sizes = {name: len(self.projections[name]) for name in CHANNELS}
+        sizes = {name: len(self.projections[name].whole) for name in CHANNELS}
         sizes |= {
             "pixels": len(self.eigenfaces.spread),
             "conditions": CONDITIONS_RANK,
+            "clarity": 1,
             "distance": 1,
         }
         ends = accumulate(sizes.values())
@@ -75,13 +79,14 @@ class Background:
         """Codes from features. Without `pixel_rows`, the pixels part is zero."""
         centred = textures - self.texture_mean
         parts = [
-            unit(centred[:, span] @ self.projections[name].T) for name, span in CHANNELS.items()
+            self.projections[name].project(centred[:, span]) for name, span in CHANNELS.items()
         ]
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
         parts.append(unit(self.eigenfaces.project(pixel_rows)))
         shape = self.face_space.project(textures[:, COARSE])
         parts.append(unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]))
+        parts.append(centred @ self.clarity[:-1, None] + self.clarity[-1])
         missed = np.linalg.norm(textures[:, COARSE] - self.face_space.rebuild(shape), axis=1)
         parts.append(missed[:, None] / self.typical_distance)
         return np.hstack(parts, dtype=np.float32)
@@ -94,15 +99,19 @@ class Background:
         """Matrices are stored as 8-bit rows with a scale each, which costs no accuracy."""
         arrays: dict[str, Array] = {
             "texture_mean": self.texture_mean,
+            "clarity": self.clarity,
             "typical_distance": np.array(self.typical_distance),
             "variances": self.variances,
         }
-        matrices = dict(self.projections)
+        matrices: dict[str, Array] = {}
+        for name, projection in self.projections.items():
+            arrays[f"{name}_mean"] = projection.mean
+            matrices |= {f"{name}_patches": projection.patches, name: projection.whole}
         for name, basis in (("face_space", self.face_space), ("eigenfaces", self.eigenfaces)):
             arrays |= {f"{name}_mean": basis.mean, f"{name}_spread": basis.spread}
             matrices[name] = basis.components
         for name, matrix in matrices.items():
-            scale = np.abs(matrix).max(axis=1, keepdims=True).astype(np.float32) / 127
+            scale = np.abs(matrix).max(axis=-1, keepdims=True).astype(np.float32) / 127
             arrays |= {name: np.round(matrix / scale).astype(np.int8), f"{name}_scale": scale}
         np.savez(path, allow_pickle=False, **arrays)
 
@@ -116,9 +125,13 @@ class Background:
             def basis(name: str) -> Basis:
                 return Basis(stored[f"{name}_mean"], matrix(name), stored[f"{name}_spread"])
 
+            def projection(name: str) -> Projection:
+                return Projection(matrix(f"{name}_patches"), stored[f"{name}_mean"], matrix(name))
+
             return cls(
                 stored["texture_mean"],
-                {name: matrix(name) for name in CHANNELS},
+                {name: projection(name) for name in CHANNELS},
+                stored["clarity"],
                 basis("face_space"),
                 float(stored["typical_distance"]),
                 basis("eigenfaces"),

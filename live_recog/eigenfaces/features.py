@@ -1,9 +1,9 @@
 """A portrait as numbers: its texture, which light hardly changes, and its plain pixels.
 
 Texture is Gabor magnitudes (Liu and Wechsler, 2002) and gradient directions on 72x72 views of
-the inner face and of the head. Each map is split into what its two sides share and how they
-differ. Cameras, lamps and family likeness mostly change the shared part, so the difference is
-rarely matched by a stranger, whatever the conditions.
+the inner face, the whole face and the head. Each map is split into what its two sides share and
+how they differ. Cameras, lamps and family likeness mostly change the shared part, so the difference
+is rarely matched by a stranger, whatever the conditions.
 """
 
 from functools import cache
@@ -19,8 +19,8 @@ _VIEW_PX = 72
 # (wavelength in pixels, cells across). Fine waves carry the person; coarse ones also the light.
 _FINE_BANDS = ((3.0, 16), (4.6, 16), (7.2, 14))
 _COARSE_BAND = (11.0, 10)
-_HEAD_BAND = (6.0, 12)
-_GRADIENT_CELLS = 18
+_WHOLE_FACE_BAND = (4.0, 16)
+_GRADIENT_CELLS, _HEAD_GRADIENT_CELLS = 18, 14
 _GRADIENT_WEIGHT = 0.6  # brings their variance down to that of the Gabor maps
 _ENVELOPE = 0.6  # of a wavelength
 
@@ -29,27 +29,34 @@ _SHARED_DOWN = np.minimum(np.arange(DIRECTIONS), _WAVE_MIRROR)  # mirrored waves
 _GRADIENT_MIRROR = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 _LOG = np.log(np.arange(256, dtype=np.float32) + 4)
 
-_FINE_SIZE = DIRECTIONS // 2 * sum(cells**2 for _, cells in _FINE_BANDS)
-_COARSE_SIZE = DIRECTIONS // 2 * (_COARSE_BAND[1] ** 2 + _HEAD_BAND[1] ** 2 + _GRADIENT_CELLS**2)
+_PATCHES_DOWN, _PATCHES_ACROSS = 4, 4  # of half a face; anything from 4x2 to 8x4 does as well
+PATCHES = _PATCHES_DOWN * _PATCHES_ACROSS
+_FINE_CELLS = tuple(cells for _, cells in _FINE_BANDS)
+_COARSE_CELLS = (_COARSE_BAND[1], _WHOLE_FACE_BAND[1], _GRADIENT_CELLS, _HEAD_GRADIENT_CELLS)
+_FINE_SIZE, _COARSE_SIZE = (
+    DIRECTIONS // 2 * sum(cells**2 for cells in part) for part in (_FINE_CELLS, _COARSE_CELLS)
+)
 FINE = slice(0, _FINE_SIZE)
 COARSE = slice(FINE.stop, FINE.stop + _COARSE_SIZE)
 ASYMMETRY = slice(COARSE.stop, COARSE.stop + _FINE_SIZE)
 
 
 def texture(portrait: Portrait) -> Array:
-    """A float32 vector in three parts, which `FINE`, `COARSE` and `ASYMMETRY` select."""
+    """A float32 vector in three parts, which `FINE`, `COARSE` and `ASYMMETRY` select.
+
+    Each part is `PATCHES` equal runs, one for each patch of the face.
+    """
     # Brow to chin, and narrow enough to leave out the background.
-    view = cv2.resize(portrait.crop(84, 1.05)[:, 10:74], (_VIEW_PX, _VIEW_PX))
-    logged = cv2.LUT(view, _LOG)
-    detail = _local_contrast(logged, 2.5)
-    bands = (*_FINE_BANDS, _COARSE_BAND)
-    halves = [_halves(even_out(_gabor(detail, *band)), _WAVE_MIRROR) for band in bands]
+    inner = cv2.LUT(cv2.resize(portrait.crop(84, 1.05)[:, 10:74], (_VIEW_PX, _VIEW_PX)), _LOG)
+    whole = cv2.LUT(portrait.crop(_VIEW_PX, 1.15), _LOG)
     head = cv2.resize(portrait.crop(112, 1.4), (_VIEW_PX, _VIEW_PX), interpolation=cv2.INTER_AREA)
-    outline = _gabor(_local_contrast(cv2.LUT(head, _LOG), 2.5), *_HEAD_BAND)
-    halves.append(_halves(even_out(outline), _WAVE_MIRROR))
-    edges = even_out(pool(direction_maps(_local_contrast(logged, 4.0)), _GRADIENT_CELLS))
-    halves.append(_halves(edges * _GRADIENT_WEIGHT, _GRADIENT_MIRROR))
-    left, right = np.hstack(halves)
+    halves = [
+        *_waves(inner, *_FINE_BANDS, _COARSE_BAND),
+        *_waves(whole, _WHOLE_FACE_BAND),
+        _edges(inner, _GRADIENT_CELLS),
+        _edges(cv2.LUT(head, _LOG), _HEAD_GRADIENT_CELLS),
+    ]
+    left, right = np.hstack(halves).take(_patch_order(), axis=1)
     return np.concatenate([left + right, left[FINE] - right[FINE]])
 
 
@@ -58,6 +65,29 @@ def pixels(crops: Array) -> Array:
     rows = crops.reshape(*crops.shape[:-2], crops.shape[-2] * crops.shape[-1]).astype(np.float32)
     rows -= rows.mean(axis=-1, keepdims=True)
     return np.asarray(rows / np.maximum(rows.std(axis=-1, keepdims=True), 1.0))
+
+
+def _waves(logged: Array, *bands: tuple[float, int]) -> list[Array]:
+    detail = _local_contrast(logged, 2.5)
+    return [_halves(even_out(_gabor(detail, *band)), _WAVE_MIRROR) for band in bands]
+
+
+def _edges(logged: Array, cells: int) -> Array:
+    maps = even_out(pool(direction_maps(_local_contrast(logged, 4.0)), cells))
+    return _halves(maps * _GRADIENT_WEIGHT, _GRADIENT_MIRROR)
+
+
+@cache
+def _patch_order() -> Array:
+    """Indices that regroup the fine maps, and then the coarse ones, by place in the face."""
+    order = []
+    for span, part in ((FINE, _FINE_CELLS), (COARSE, _COARSE_CELLS)):
+        _, down, across = np.hstack(
+            [(np.indices((DIRECTIONS, n, n // 2)).reshape(3, -1) + 0.5) / n for n in part]
+        )
+        for stripe in np.split(np.lexsort((across, down)), _PATCHES_DOWN):
+            order.append(span.start + stripe[np.argsort(across[stripe], kind="stable")])
+    return np.concatenate(order)
 
 
 def _local_contrast(logged: Array, sigma_px: float) -> Array:

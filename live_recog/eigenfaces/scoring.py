@@ -27,6 +27,7 @@ CUES = (
     "fine",
     "coarse",
     "asymmetry",
+    "alike conditions",
     "coarse x alike conditions",
     "coarse x one sitting",
     "alike conditions / people",
@@ -41,6 +42,9 @@ _RUNNER_UP_NOISE = 3.0
 # day's light, so they attract strangers more than varied photos (0.5) or a single one (1.0) do.
 _SITTING, _SITTING_REACH = 0.8, 0.3
 _CALIBRATED_PEOPLE = 40  # the largest gallery in the fit
+# Snapshots in the scoring sets average 0.57 or more a person, and those from cameras so poor that
+# strangers passed 0.3 to 0.5. The slope holds the cameras of benchmarks/poor_cameras.py under 1%.
+_CLEAR, _ODDS_PER_CLARITY = 0.6, 10.0
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,6 @@ class Calibration:
     """Percentages of strangers, ascending..."""
     thresholds: tuple[float, ...]
     """...and the score that let no more through in any of the fitted conditions."""
-
-    def score(self, cues: Array, people: int) -> Array:
-        # Each further person is one more chance for a stranger to look like someone. The runner-up
-        # cue covers about half of that, in galleries of up to 5,000 LFW people.
-        crowding = 0.5 * math.log(max(people / _CALIBRATED_PEOPLE, 1.0))
-        return np.asarray(cues @ np.array(self.weights) - crowding)
 
     def threshold(self, percent: float) -> float:
         return float(np.interp(math.log(percent), np.log(self.shares), self.thresholds))
@@ -88,6 +86,7 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
         fine,
         coarse,
         asymmetry,
+        alike,
         coarse * alike,
         coarse * one_sitting,
         alike / coarse.shape[1],  # other people from the same camera cancel its imprint
@@ -95,6 +94,16 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
         nothing + 1,
     )
     return closeness, np.stack(cues, axis=-1)
+
+
+def wariness(templates: Templates, background: Background) -> Array:
+    """(people,) log odds to take off each one's score, for risks beyond what the fit has seen."""
+    clarity = templates.means[:, background.parts["clarity"].start].astype(np.float32)
+    # Each further person is one more chance for a stranger to look like someone. The runner-up
+    # cue covers about half of that, in galleries of up to 5,000 LFW people.
+    crowding = 0.5 * math.log(max(len(clarity) / _CALIBRATED_PEOPLE, 1.0))
+    # Without fine detail, a template is mostly the room's light, which strangers share.
+    return np.asarray(crowding + _ODDS_PER_CLARITY * np.maximum(_CLEAR - clarity, 0))
 
 
 def _scores(rows: Array, weights: Array) -> Array:

@@ -1,20 +1,22 @@
 """Floors a little under the figures in docs/accuracy.md. Misnaming has no slack."""
 
+import numpy as np
 import pytest
 
-from benchmarks import accuracy, clips, protocol
+from benchmarks import accuracy, clips, poor_cameras, protocol
+from live_recog.faceset import FaceSet
 from tests.support import names
 
 
 @pytest.mark.parametrize(
     ("name", "closest", "named", "named_at_1"),
     [
-        ("nuaa", 99, 62, 82),
-        ("gatech", 99, 90, 96),
+        ("nuaa", 99, 80, 90),
+        ("gatech", 99, 94, 97),
         ("orl", 99, 96, 99),
-        ("yale", 99, 95, 98),
-        ("yaleb", 98, 75, 93),
-        ("lfw", 91, 58, 69),
+        ("yale", 99, 96, 98),
+        ("yaleb", 98, 77, 92),
+        ("lfw", 92, 62, 77),
     ],
 )
 def test_scoring_sets(data, name, closest, named, named_at_1):
@@ -29,6 +31,23 @@ def test_a_gallery_of_one_names_no_strangers(data):
     figures = protocol.score(data / "orl", accuracy.recognise, solo=True)
     assert figures["misnamed"] <= 1.0
     assert figures["named"] >= 90
+
+
+@pytest.mark.parametrize("camera", poor_cameras.CAMERAS)
+def test_a_poor_camera_costs_names_and_does_not_give_wrong_ones(data, camera):
+    figures = poor_cameras.score_through(poor_cameras.CAMERAS[camera], data / "nuaa")
+    assert figures["misnamed"] <= 1.0
+    assert figures["named"] >= 8
+
+
+def test_a_few_people_with_many_snapshots_name_few_strangers(data, looker):
+    faces, rng, named = FaceSet.of_tree(data / "orl", looker, False), np.random.default_rng(0), []
+    for _ in range(60):
+        enrolled = np.isin(faces.people, rng.choice(len(faces.names), 4, replace=False))
+        recogniser = faces.subset(np.flatnonzero(enrolled)).recogniser()
+        matches = recogniser.match(faces.codes[~enrolled].astype("f4"))
+        named += [match.score > recogniser.threshold for match in matches]
+    assert np.mean(named) <= 0.005
 
 
 def test_video_does_better_than_stills(data):

@@ -10,10 +10,11 @@ from live_recog.demo.scene import CAST
 from live_recog.eigenfaces import features
 from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.basis import unit
-from live_recog.eigenfaces.scoring import shipped_calibration
+from live_recog.eigenfaces.scoring import shipped_calibration, wariness
 from live_recog.eigenfaces.templates import fit_templates
 from live_recog.recogniser import Recogniser
 from tests.support import SUBJECTS, grey_of, names, photo_of
+from training.spoiling import Camera
 
 
 def test_members_are_named_and_strangers_are_not(cast):
@@ -59,6 +60,26 @@ def test_a_mirror_image_only_flips_the_asymmetry(looker):
     expected = features.texture(portrait)
     expected[features.ASYMMETRY] *= -1
     assert features.texture(mirrored) == pytest.approx(expected, abs=0.08)
+
+
+@given(st.integers(0, 15), st.floats(0.1, 10), st.integers(0, 99))
+def test_a_patch_counts_the_same_however_strong_it_is(patch, gain, seed):
+    projection = shipped_background().projections["fine"]
+    rows = np.random.default_rng(seed).normal(size=(2, features.FINE.stop)).astype("f4")
+    louder = rows.copy()
+    np.split(louder, features.PATCHES, axis=1)[patch] *= gain
+    assert np.allclose(projection.project(louder), projection.project(rows), atol=1e-4)
+
+
+@pytest.mark.parametrize("who", CAST)
+def test_unclear_snapshots_need_a_higher_score(looker, who):
+    sharp = looker.real_faces(grey_of(who))[0][0].portrait
+    poor = Camera(1, 0.3, 3, 20).shoot(sharp.grey, np.random.default_rng(0))
+    codes = looker.background.encode([sharp, Portrait(poor, sharp.landmarks)])
+    templates = fit_templates(codes, np.array([1, 1]), looker.background)
+    of_sharp, of_poor = wariness(templates, looker.background)
+    assert of_sharp < 0.2
+    assert of_poor > 1
 
 
 def random_codes(count, seed=0):
