@@ -47,7 +47,8 @@ def direction_maps(picture: Array) -> Array:
     """(8, size, size) float32 edge strength by direction, for a square picture."""
     across = cv2.Sobel(picture, cv2.CV_32F, 1, 0, ksize=1)
     down = cv2.Sobel(picture, cv2.CV_32F, 0, 1, ksize=1)
-    parts = np.array([across, down, cv2.magnitude(across, down)]).reshape(3, -1)
+    # Not cv2.magnitude, whose rounding depends on where in memory its arrays lie.
+    parts = np.array([across, down, np.sqrt(across * across + down * down)]).reshape(3, -1)
     maps = _TUNING @ parts
     np.maximum(maps, 0, out=maps)
     return np.asarray(maps.reshape(DIRECTIONS, *picture.shape))
