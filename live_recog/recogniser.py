@@ -81,11 +81,10 @@ class Recogniser:
         """For each code, its closest few people."""
         if not self.names:
             return [[] for _ in codes]
-        closeness, cues = compare(codes, self.templates, shipped_background())
+        candidates, cues = compare(codes, self.templates, shipped_background())
         weights, rankings = np.array(shipped_calibration(self.features).weights), []
-        for code, near, cue in zip(codes, closeness, cues, strict=True):
-            people = np.argsort(-near)[:most] if most > 1 else near.argmax(keepdims=True)
-            scores = cue[people] @ weights - self._wariness[people]
+        for code, people, cue in zip(codes, candidates[:, :most], cues[:, :most], strict=True):
+            scores = cue @ weights - self._wariness[people]
             for veto in self.vetoes:
                 if veto.person in people and self.holds(veto, code):
                     scores[people == veto.person] = np.minimum(

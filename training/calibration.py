@@ -117,9 +117,9 @@ def _runs(
             ]
             counts = np.array([len(person) for person in own])
             templates = fit_templates(np.vstack(own), counts, looker.background, PARTS[features])
-            closeness, all_cues = compare(probes, templates, looker.background)
-            closest = closeness.argmax(axis=1)
-            cues.append(all_cues[np.arange(len(probes)), closest])
+            candidates, all_cues = compare(probes, templates, looker.background)
+            closest = candidates[:, 0]
+            cues.append(all_cues[:, 0])
             wary.append(wariness(templates, looker.background)[closest])
             right.append(np.array(names)[closest] == truth)
             stranger.append(~np.isin(truth, names))

@@ -41,6 +41,7 @@ _RUNNER_UP_NOISE = 3.0
 # Snapshots from one sitting have about this sameness. Averaging them removes noise but keeps that
 # day's light, so they attract strangers more than varied photos (0.5) or a single one (1.0) do.
 _SITTING, _SITTING_REACH = 0.8, 0.3
+_CANDIDATES = 40  # by coarse score alone; the rest are too far to be named or to be runner-up
 _CALIBRATED_PEOPLE = 40  # the largest gallery in the fit
 # Snapshots in the scoring sets average 0.57 or more a person, and those from cameras so poor that
 # strangers passed 0.3 to 0.5. The slope holds the cameras of benchmarks/poor_cameras.py under 1%.
@@ -67,12 +68,21 @@ def shipped_calibration(features: Features) -> Calibration:
 
 
 def compare(codes: Array, templates: Templates, background: Background) -> tuple[Array, Array]:
-    """For (n, code_size) codes: (n, people) closeness, and (n, people, len(CUES)) cues."""
+    """For (n, code_size) codes: (n, m) candidate people, closest first, and their (n, m, len(CUES))
+    cues. Everyone is a candidate, unless the gallery is large.
+    """
+    parts = {name: codes[:, background.parts[name]] for name in templates.weights}
+    lead = "coarse" if "coarse" in parts else "pixels"
+    coarse = _scores(parts.pop(lead), templates.weights[lead])
+    people = coarse.shape[1]
+    candidates = np.argsort(-coarse, axis=1)[:, :_CANDIDATES]
+    coarse = np.take_along_axis(coarse, candidates, axis=1)
     raw = {
-        name: _scores(codes[:, background.parts[name]], weights)
-        for name, weights in templates.weights.items()
+        name: np.array(
+            [templates.weights[name][few] @ row for few, row in zip(candidates, rows, strict=True)]
+        )
+        for name, rows in parts.items()
     }
-    coarse = raw["coarse"] if "coarse" in raw else raw["pixels"]
     nothing = np.zeros_like(coarse)
     fine = raw.get("fine", nothing)
     # Its sign only says whether the picture is mirrored.
@@ -81,7 +91,9 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
     padded = np.column_stack([closeness, np.full((len(codes), 2), _RUNNER_UP_NOISE, np.float32)])
     second, best = np.partition(padded, -2, axis=1)[:, -2:].T[:, :, None]
     alike = np.maximum(raw["conditions"], 0)
-    one_sitting = np.maximum(1 - ((templates.sameness - _SITTING) / _SITTING_REACH) ** 2, 0)
+    one_sitting = np.maximum(
+        1 - ((templates.sameness[candidates] - _SITTING) / _SITTING_REACH) ** 2, 0
+    )
     cues = (
         fine,
         coarse,
@@ -89,11 +101,12 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
         alike,
         coarse * alike,
         coarse * one_sitting,
-        alike / coarse.shape[1],  # other people from the same camera cancel its imprint
+        alike / people,  # other people from the same camera cancel its imprint
         np.where(closeness >= best, second, best),
         nothing + 1,
     )
-    return closeness, np.stack(cues, axis=-1)
+    order = np.arange(len(codes))[:, None], np.argsort(-closeness, axis=1)
+    return candidates[order], np.stack(cues, axis=-1)[order]
 
 
 def wariness(templates: Templates, background: Background) -> Array:
@@ -103,7 +116,8 @@ def wariness(templates: Templates, background: Background) -> Array:
     # cue covers about half of that, in galleries of up to 5,000 LFW people.
     crowding = 0.5 * math.log(max(len(clarity) / _CALIBRATED_PEOPLE, 1.0))
     # Without fine detail, a template is mostly the room's light, which strangers share.
-    return np.asarray(crowding + _ODDS_PER_CLARITY * np.maximum(_CLEAR - clarity, 0))
+    unclear = _ODDS_PER_CLARITY * (_CLEAR - clarity)
+    return np.maximum(crowding, unclear)  # two separate ways to be wrong: the likelier one rules
 
 
 def _scores(rows: Array, weights: Array) -> Array:
