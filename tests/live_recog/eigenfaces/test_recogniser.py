@@ -116,6 +116,18 @@ def test_it_works_with_500_people(looker):
     ]
 
 
+def test_scoring_only_the_likeliest_changes_no_answer(looker, monkeypatch):
+    own = [looker.looks(grey_of(who, number))[0].code for who in CAST for number in (1, 3, 5)]
+    codes = np.vstack([random_codes(200 * 3), own])
+    recogniser = Recogniser.fit([*map(str, range(200)), *CAST], [3] * 204, codes)
+    probes = np.array([looker.looks(grey_of(who))[0].code for who in CAST])
+    quick = recogniser.match(probes)
+    monkeypatch.setattr("live_recog.eigenfaces.scoring._CANDIDATES", 204)
+    for who, found, full in zip(CAST, quick, recogniser.match(probes), strict=True):
+        assert found.closest == full.closest == who
+        assert found.score == pytest.approx(full.score, abs=0.01)
+
+
 def test_corrections_stick_and_can_be_reversed(cast):
     cast.enroll("Ben", photo_of("stranger", 1))  # the mistake
     cast.enroll("Ben", [photo_of("stranger", number) for number in (3, 5, 7)])
