@@ -124,43 +124,29 @@ class Session:
 
     def add_snapshots(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
         """Store portraits that are already known to be this person's, as guided capture's are."""
-        before, known = (
-            self.refitter.fresh(),
-            list(self.looker.signatures(self._portraits_of(name))),
-        )
-        pairs = zip(portraits, self.looker.signatures(portraits), strict=True)
+        before, background = self.refitter.fresh(), self.looker.background
+        known = list(self.looker.signatures(self._portraits_of(name)))
+        codes = background.encode(portraits)
+        pairs = zip(portraits, background.signature(codes), strict=True)
         new = [portrait for portrait, signature in pairs if not is_repeat(signature, known)]
         if new:
             self.gallery.add(name, new)
         name = self.gallery.person(name).name
-        self._withdraw_vetoes(name, portraits, before)
-        return Enrolment(name, len(new), resembles=self.owner(portraits, before, besides=name))
+        self._withdraw_vetoes(name, codes, before)
+        return Enrolment(name, len(new), resembles=_owner(codes, before, besides=name))
 
-    def owner(
-        self, portraits: Sequence[Portrait], recogniser: Recogniser, besides: str | None = None
-    ) -> str | None:
+    def owner(self, portraits: Sequence[Portrait], recogniser: Recogniser) -> str | None:
         """The enrolled person whom any of these portraits would be named as."""
-        matches = recogniser.match(self.looker.background.encode(portraits))
-        others = [
-            match
-            for match in matches
-            if match and match.score > recogniser.threshold
-            if besides is None or name_key(match.closest) != name_key(besides)
-        ]
-        return max(others, key=lambda match: match.score).closest if others else None
+        return _owner(self.looker.background.encode(portraits), recogniser)
 
     def _portraits_of(self, name: str) -> list[Portrait]:
         person = self.gallery.find(name)
         return [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
 
-    def _withdraw_vetoes(
-        self, name: str, portraits: Sequence[Portrait], before: Recogniser
-    ) -> None:
+    def _withdraw_vetoes(self, name: str, codes: Array, before: Recogniser) -> None:
         """Enrolling a face as someone overrules an earlier "not this person"."""
         for veto in before.vetoes:
-            if before.names[veto.person] == name and any(
-                before.holds(veto, code) for code in self.looker.background.encode(portraits)
-            ):
+            if before.names[veto.person] == name and any(before.holds(veto, c) for c in codes):
                 self.gallery.withdraw_rejection(veto.id)
 
     def _identify(self, photo: Photo, cropped: bool, recogniser: Recogniser) -> list[Sighting]:
@@ -196,12 +182,23 @@ class Session:
                 means[row] = unit(np.mean(intake.signatures, axis=0))
                 closest = np.append(means[:row] @ means[row], np.float32(SAME_FACE)).argmax()
                 twin = results[closest].name if closest < row else None
-                resembles = self.owner(intake.portraits, before, name) or twin
+                codes = self.looker.background.encode(intake.portraits)
+                resembles = _owner(codes, before, name) or twin
                 result = replace(result, name=self.gallery.person(name).name, resembles=resembles)
-                self._withdraw_vetoes(result.name, intake.portraits, before)
+                self._withdraw_vetoes(result.name, codes, before)
             results.append(result)
         gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
         return results
+
+
+def _owner(codes: Array, recogniser: Recogniser, besides: str | None = None) -> str | None:
+    others = [
+        match
+        for match in recogniser.match(codes)
+        if match and match.score > recogniser.threshold
+        if besides is None or name_key(match.closest) != name_key(besides)
+    ]
+    return max(others, key=lambda match: match.score).closest if others else None
 
 
 def _each(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:

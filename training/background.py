@@ -18,7 +18,7 @@ from training.clarity import fit_clarity
 from training.spoiling import obstruct, spoil
 from training.teacher import Example
 
-# (of a patch, of the whole). More keep helping, slowly; these fit the limit of 2 ms a face.
+# (of a patch, of the whole). More keep helping, slowly, and each costs time on every face.
 _RANKS = {"fine": (88, 1300), "coarse": (104, 1550), "asymmetry": (64, 800)}
 _FACE_SPACE_RANK = 200
 _PIXEL_RANK = 150
