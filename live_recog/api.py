@@ -114,7 +114,7 @@ class Session:
         """Correct a label: add this face's best snapshots to `name`."""
         if not face.snapshots or face.look is None:
             raise LiveRecogError("That is not a face. Try again when the face is in full view.")
-        return self.add_snapshots(name, face.snapshots)
+        return self._add(name, face.snapshots)
 
     def not_this_person(self, face: Sighting) -> None:
         """Correct a label: faces like this one no longer get its name. It stores no picture."""
@@ -124,6 +124,10 @@ class Session:
 
     def add_snapshots(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
         """Store portraits that are already known to be this person's, as guided capture's are."""
+        self.gallery.check_lasting(name)
+        return self._add(name, portraits)
+
+    def _add(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
         before, background = self.refitter.fresh(), self.looker.background
         known = list(self.looker.signatures(self._portraits_of(name)))
         codes = background.encode(portraits)

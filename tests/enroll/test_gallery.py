@@ -92,6 +92,14 @@ def test_a_guest_is_erased_when_their_time_is_up(cast):
     assert b"Guest" not in cast.gallery.path.read_bytes()
 
 
+def test_a_guest_can_be_corrected_but_not_enrolled_onto(cast):
+    first, second = (cast.identify(photo_of("stranger", number))[0] for number in (1, 2))
+    cast.gallery.add("Guest", first.snapshots, expires=time.time() + 999)
+    with pytest.raises(LiveRecogError, match="just for today"):
+        cast.add_snapshots("guest", second.snapshots)
+    assert cast.this_is(second, "guest").added == 1
+
+
 def test_the_last_snapshot_cannot_be_removed(empty):
     empty.enroll("Ada", [photo_of("Ada", 1), photo_of("Ada", 2)])
     first, second = empty.people()[0].snapshot_ids
