@@ -15,7 +15,7 @@ from tests.support import names
         ("gatech", 99, 93, 97),
         ("orl", 99, 96, 99),
         ("yale", 99, 96, 98),
-        ("yaleb", 98, 75, 92),
+        ("yaleb", 98, 75, 93),
         ("lfw", 92, 59, 80),
     ],
 )
@@ -57,8 +57,8 @@ def test_video_does_better_than_stills(data):
         == tally["member visits given a wrong name"]
         == 0
     )
-    assert tally["member visits named"] >= tally["member visits"] - 1  # one is on the threshold
-    assert tally["member frames named in video"] > tally["member frames named as stills"]
+    assert tally["member visits named"] == tally["member visits"]
+    assert tally["member frames named in video"] > 1.1 * tally["member frames named as stills"]
 
 
 def test_scenes_hold_almost_no_false_faces(data, cast):
