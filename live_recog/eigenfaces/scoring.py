@@ -46,6 +46,13 @@ _CALIBRATED_PEOPLE = 40  # the largest gallery in the fit
 # Snapshots in the scoring sets average 0.57 or more a person, and those from cameras so poor that
 # strangers passed 0.3 to 0.5. The slope holds the cameras of benchmarks/poor_cameras.py under 1%.
 _CLEAR, _ODDS_PER_CLARITY = 0.6, 10.0
+# Side light gives every face in a room the same asymmetry. Other people from that room cancel it,
+# but a gallery of a few cannot. These are set on the galleries of benchmarks/one_room.py.
+_FEW = 5
+_SAME_LIGHT = (0.5, 0.7)  # "alike conditions", from no risk to the full risk
+_UNCLEAR = (0.55, 0.65)  # clarity, from the full risk to none
+_UNCLEAR_ODDS = 4.0  # shared among the people, of whom at least two are counted
+_MOST_FROM_LIGHT = 14.0  # shared conditions do not explain a coarse score beyond this
 
 
 @dataclass(frozen=True)
@@ -94,13 +101,16 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
     one_sitting = np.maximum(
         1 - ((templates.sameness[candidates] - _SITTING) / _SITTING_REACH) ** 2, 0
     )
+    same_light = np.interp(alike, _SAME_LIGHT, (0, 1))
+    unclear = _unclear(templates.means[candidates, background.parts["clarity"].start])
+    from_light = np.minimum(coarse, _MOST_FROM_LIGHT)
     cues = (
         fine,
         coarse,
-        asymmetry,
+        asymmetry * (1 - _FEW / max(people, _FEW) * np.maximum(same_light, unclear)),
         alike,
-        coarse * alike,
-        coarse * one_sitting,
+        from_light * alike,
+        from_light * one_sitting,
         alike / people,  # other people from the same camera cancel its imprint
         np.where(closeness >= best, second, best),
         nothing + 1,
@@ -116,8 +126,14 @@ def wariness(templates: Templates, background: Background) -> Array:
     # cue covers about half of that, in galleries of up to 5,000 LFW people.
     crowding = 0.5 * math.log(max(len(clarity) / _CALIBRATED_PEOPLE, 1.0))
     # Without fine detail, a template is mostly the room's light, which strangers share.
-    unclear = _ODDS_PER_CLARITY * (_CLEAR - clarity)
-    return np.maximum(crowding, unclear)  # two separate ways to be wrong: the likelier one rules
+    poor_camera = _ODDS_PER_CLARITY * (_CLEAR - clarity)
+    one_room = _UNCLEAR_ODDS * _unclear(clarity) / max(len(clarity), 2)
+    # These are separate ways to be wrong, and the likeliest one rules.
+    return np.asarray(np.maximum(np.maximum(poor_camera, one_room), crowding))
+
+
+def _unclear(clarity: Array) -> Array:
+    return np.asarray(np.interp(clarity, _UNCLEAR, (1, 0)))
 
 
 def _scores(rows: Array, weights: Array) -> Array:

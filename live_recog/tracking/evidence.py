@@ -15,6 +15,7 @@ _RECENT_S = 1.0
 _MIN_STEP_S = 0.02
 _FULL_STEP_S = 0.3  # looks closer together than this repeat each other, and count for less
 _CHECKING_S = 0.5
+_DOUBT_S = 2.0
 # In log odds, relative to the threshold.
 _EARLY_MARGIN = 3.0  # needed at the first look, and gone once checking is over
 _RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the last second alone
@@ -34,7 +35,12 @@ class _Mean:
 
 
 class Evidence:
-    def __init__(self) -> None:
+    def __init__(self, doubted: bool = False) -> None:
+        """`doubted` says that this face may be the one that was a stranger's a moment ago.
+
+        A quick turn into other light splits a track, and must not wipe out its long memory.
+        """
+        self._doubted = doubted
         self.label = Label.CHECKING
         self.match: Match | None = None
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
@@ -66,9 +72,11 @@ class Evidence:
             return match.score > threshold + (-_HOLD if match.closest == held else margin)
 
         upheld = recent.closest == whole.closest and recent.score > threshold - _CONTRADICTION
-        if upheld and passes(whole, _EARLY_MARGIN * unsettled):
+        doubt = _RECENT_MARGIN if self._doubted and last - first < _DOUBT_S else 0.0
+        margin = _EARLY_MARGIN * unsettled + doubt
+        if upheld and passes(whole, margin):
             self.label, self.match = Label.KNOWN, whole
-        elif passes(recent, _RECENT_MARGIN):
+        elif passes(recent, max(margin, _RECENT_MARGIN)):
             self.label, self.match = Label.KNOWN, recent
         else:
             self.label = Label.CHECKING if unsettled else Label.UNKNOWN

@@ -15,9 +15,9 @@ _SNAPSHOT_EVERY_S = 1.0
 
 
 class Track:
-    def __init__(self, number: int, look: Look, patch: Array, time_s: float) -> None:
+    def __init__(self, number: int, look: Look, patch: Array, time_s: float, doubted: bool) -> None:
         self.number = number
-        self.evidence = Evidence()
+        self.evidence = Evidence(doubted)
         self._best: dict[int, tuple[float, Portrait]] = {}  # the best portrait of each second
         self.face_at_s = time_s
         self.add(look, patch, time_s)

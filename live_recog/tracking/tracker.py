@@ -15,7 +15,7 @@ from cascades.pose import Pose
 from enroll.quality import SAME_FACE
 from live_recog.looking import Looker
 from live_recog.recogniser import Recogniser
-from live_recog.results import FrameResult, Look
+from live_recog.results import FrameResult, Label, Look
 from live_recog.sources.frame import Frame
 from live_recog.tracking.decoys import Decoys
 from live_recog.tracking.patch import UNCHANGED, patch
@@ -135,5 +135,9 @@ class Tracker:
             self._lost.remove(track)
             track.add(look, here, now)
         else:
-            track = Track(next(self._numbers), look, here, now)
+            doubted = any(
+                lost.evidence.label is Label.UNKNOWN and lost.pose.overlaps(look.face.pose)
+                for lost in self._lost
+            )
+            track = Track(next(self._numbers), look, here, now, doubted)
         self._tracks.append(track)
