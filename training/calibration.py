@@ -4,7 +4,6 @@ Each scoring set is run as its protocol says, then with one person enrolled, the
 person; two are also run through a poorer camera. No face statistics are taken from these people.
 """
 
-import csv
 import json
 import math
 from collections.abc import Iterator
@@ -12,7 +11,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
+from benchmarks.protocol import CROPPED, SETS, read_protocol
 from cascades.arrays import Array
 from enroll.photos import read_photo
 from live_recog.eigenfaces.scoring import (
@@ -22,14 +23,13 @@ from live_recog.eigenfaces.scoring import (
     Calibration,
     Features,
     compare,
+    confidence,
     wariness,
 )
 from live_recog.eigenfaces.templates import fit_templates
 from live_recog.looking import Looker
 from training.spoiling import Camera
 
-SETS = ("nuaa", "gatech", "orl", "yale", "yaleb", "lfw")
-_CROPPED = {"yaleb"}
 _ALSO_SHRUNK = {"nuaa", "gatech"}
 _POOR_CAMERA = Camera(scale=1 / 3, exposure=0.8, noise=2, jpeg_quality=70)
 _SHARES = (1.0, 2.0, 5.0, 10.0, 20.0)
@@ -71,14 +71,13 @@ def calibrate(data: Path, seed: int) -> None:
     looker, rng = Looker(), np.random.default_rng(seed)
     runs: dict[Features, list[Run]] = {features: [] for features in PARTS}
     for name in SETS:
-        with (data / name / "protocol.csv").open(newline="") as file:
-            rows = list(csv.DictReader(file))
+        rows = read_protocol(data / name)
         for shrunk in (False, True)[: 1 + (name in _ALSO_SHRUNK)]:
             codes = []
             for row in rows:
                 grey = read_photo(data / name / row["path"])
                 grey = _POOR_CAMERA.shoot(grey, rng) if shrunk else grey
-                looks = looker.looks(grey, name in _CROPPED)
+                looks = looker.looks(grey, name in CROPPED)
                 codes.append(next((look.code for look in looks if look.is_face), None))
             for features in PARTS:
                 runs[features] += _runs(
@@ -159,7 +158,7 @@ def fit_calibration(runs: list[Run]) -> Calibration:
 def _logistic(inputs: Array, truth: Array, importance: Array) -> Array:
     weights = np.zeros(inputs.shape[1])
     for _ in range(20):
-        chance = 0.5 + 0.5 * np.tanh(inputs @ weights / 2)
+        chance = expit(inputs @ weights)
         curvature = (inputs.T * (importance * chance * (1 - chance))) @ inputs
         slope = inputs.T @ (importance * (truth - chance))
         weights += np.linalg.solve(curvature + 1e-6 * np.eye(len(weights)), slope)
@@ -181,7 +180,7 @@ def _report(runs: list[Run]) -> None:
             )
         print(f"{run.title:26}{' |'.join(figures)}")
     weights = np.array(shipped.weights)
-    chance = np.hstack([0.5 + 0.5 * np.tanh(run.scores(weights) / 2) for run in runs])
+    chance = np.hstack([list(map(confidence, run.scores(weights))) for run in runs])
     right = np.hstack([run.right for run in runs])
     even = np.hstack(
         [np.where(r.stranger, 1 / r.stranger.sum(), 1 / (~r.stranger).sum()) for r in runs]

@@ -3,6 +3,8 @@
 Codes are pooled rather than scores, so the evidence outlives a change to the gallery.
 """
 
+import math
+
 import numpy as np
 
 from cascades.arrays import Array
@@ -11,16 +13,16 @@ from live_recog.results import Label
 
 # A long memory is what stops a stranger from being named by luck: one good moment hardly moves it.
 _MEMORY_S = 60.0
-_RECENT_S = 1.0
+_RECENT_S = 0.5
 _MIN_STEP_S = 0.02
 _FULL_STEP_S = 0.3  # looks closer together than this repeat each other, and count for less
 _CHECKING_S = 0.5
 _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
 _EARLY_MARGIN = 3.0  # needed at the first look, and gone once checking is over
-_RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the last second alone
+_RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the latest looks alone
 _HOLD = 2.0  # a name stays until the score falls this far
-_CONTRADICTION = 8.0  # or until the last second falls this far
+_CONTRADICTION = 3.0  # or until the latest looks fall this far
 
 
 class _Mean:
@@ -29,8 +31,8 @@ class _Mean:
         self.code: Array = np.zeros(1, np.float32)
 
     def add(self, code: Array, quality: float, step_s: float) -> None:
-        weight = quality * step_s
-        self._weight = self._weight * (1 - step_s / self._memory_s) + weight
+        weight = quality * min(step_s, _FULL_STEP_S)
+        self._weight = self._weight * math.exp(-step_s / self._memory_s) + weight
         self.code = self.code + (code - self.code) * np.float32(weight / self._weight)
 
 
@@ -43,6 +45,8 @@ class Evidence:
         self._doubted = doubted
         self.label = Label.CHECKING
         self.match: Match | None = None
+        self.shaky = False
+        """Whether the name is only being held: the latest looks would not earn it."""
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
         self._span: tuple[float, float] | None = None
 
@@ -55,7 +59,7 @@ class Evidence:
         first, last = self._span or (time_s, time_s)
         self._span = first, time_s
         for mean in (self._whole, self._recent):
-            mean.add(code, max(quality, 1e-3), min(max(time_s - last, _MIN_STEP_S), _FULL_STEP_S))
+            mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
 
     def decide(self, recogniser: Recogniser) -> None:
         """Bring `label` and `match` up to date."""
@@ -63,7 +67,7 @@ class Evidence:
         unsettled = max(1 - (last - first) / _CHECKING_S, 0.0)
         whole, recent = recogniser.match(np.array([self._whole.code, self._recent.code]))
         if whole is None or recent is None:
-            self.label, self.match = Label.UNKNOWN, None
+            self.label, self.match, self.shaky = Label.UNKNOWN, None, False
             return
         threshold = recogniser.threshold
         held = self.match.closest if self.match and self.label is Label.KNOWN else None
@@ -81,3 +85,4 @@ class Evidence:
         else:
             self.label = Label.CHECKING if unsettled else Label.UNKNOWN
             self.match = min(whole, recent, key=lambda match: match.score)
+        self.shaky = self.label is Label.KNOWN and recent.score < threshold

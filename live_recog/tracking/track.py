@@ -8,8 +8,12 @@ from live_recog.eigenfaces.background import shipped_background
 from live_recog.recogniser import Recogniser
 from live_recog.results import Label, Look, Sighting
 from live_recog.tracking.evidence import Evidence
+from live_recog.tracking.patch import UNCHANGED
 
 _LOOK_EVERY_S = {Label.CHECKING: 0.09, Label.UNKNOWN: 0.25, Label.KNOWN: 0.8}
+# A face that was followed with no jump may have changed this much, by turning or behind a hand.
+# Cuts between people in one room give about 0.1.
+_TURNED_FACE = 0.28
 _SNAPSHOTS = 5
 _SNAPSHOT_EVERY_S = 1.0
 
@@ -19,7 +23,7 @@ class Track:
         self.number = number
         self.evidence = Evidence(doubted)
         self._best: dict[int, tuple[float, Portrait]] = {}  # the best portrait of each second
-        self.face_at_s = time_s
+        self.face_at_s, self.patch = time_s, patch
         self.add(look, patch, time_s)
 
     def add(self, look: Look, patch: Array, time_s: float) -> None:
@@ -38,10 +42,12 @@ class Track:
             del self._best[min(self._best, key=lambda key: self._best[key][0])]
 
     def move(self, pose: Pose, patch: Array) -> None:
+        self._glided = patch @ self.patch > UNCHANGED
         self.pose, self.patch = pose, patch
 
     def look_is_due(self, time_s: float) -> bool:
-        return time_s - self.looked_at_s >= _LOOK_EVERY_S[self.evidence.label]
+        pace = Label.UNKNOWN if self.evidence.shaky else self.evidence.label
+        return time_s - self.looked_at_s >= _LOOK_EVERY_S[pace]
 
     def likeness(self, signature: Array) -> float:
         """To the last look or to the whole track. Above `SAME_FACE`, it is this face."""
@@ -51,7 +57,8 @@ class Track:
 
     def continues_with(self, look: Look, recogniser: Recogniser) -> bool:
         """Whether a look, taken where this face was followed to, is still the same person."""
-        if self.likeness(shipped_background().signature(look.code)) > SAME_FACE:
+        least = _TURNED_FACE if self._glided else SAME_FACE
+        if self.likeness(shipped_background().signature(look.code)) > least:
             return True
         name = self.evidence.match.closest if self.evidence.match else None
         return self.evidence.label is Label.KNOWN and recogniser.label([look])[0].name == name

@@ -66,19 +66,48 @@ def test_a_newcomer_is_boxed_and_named_promptly(cast, lead):
     assert sorted(names(results[lead + 15].faces)) == ["Ada", "Ben"]
 
 
+def scoring(cast, margin):
+    """A stranger's code, blended with Ben's until it scores this much above the threshold."""
+    recogniser = cast.refitter.fresh()
+    stranger, ben = (
+        cast.identify(photo_of(who, 1 + (who == "Ben")))[0].look.code for who in ("stranger", "Ben")
+    )
+    mixes = np.linspace(stranger, ben, 200)
+    return next(
+        mix
+        for mix, match in zip(mixes, recogniser.match(mixes), strict=True)
+        if match.closest == "Ben" and match.score > recogniser.threshold + margin
+    )
+
+
+def labels_along(cast, evidence, codes, step_s):
+    labels = []
+    for look, code in enumerate(codes):
+        evidence.add(code, 1.0, look * step_s)
+        evidence.decide(cast.refitter.fresh())
+        labels.append(evidence.label)
+    return labels
+
+
 def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
     """Every hundredth look passes the threshold on its own, as the default strictness allows."""
-    recogniser, evidence = cast.refitter.fresh(), Evidence()
     usual = [cast.identify(photo_of("stranger", n))[0].look.code for n in range(1, 11)]
-    ben = cast.identify(photo_of("Ben"))[0].look.code
-    mixes = ((1 - share) * usual[0] + share * ben for share in np.arange(0, 1, 0.02))
-    lucky = next(
-        mix for mix in mixes if recogniser.match(mix[None])[0].score > recogniser.threshold + 1
-    )
-    for look in range(1200):
-        evidence.add(lucky if look % 100 == 50 else usual[look // 7 % 10], 1.0, look / 4)
-        evidence.decide(recogniser)
-        assert evidence.label is not Label.KNOWN
+    lucky = scoring(cast, 1)
+    codes = [lucky if look % 100 == 50 else usual[look // 7 % 10] for look in range(1200)]
+    assert Label.KNOWN not in labels_along(cast, Evidence(), codes, 0.25)
+
+
+def test_a_track_that_takes_over_from_a_strangers_must_wait_for_a_narrow_pass(cast):
+    codes = [scoring(cast, 2)] * 10
+    assert labels_along(cast, Evidence(), codes, 0.25).index(Label.KNOWN) == 1
+    assert labels_along(cast, Evidence(doubted=True), codes, 0.25).index(Label.KNOWN) == 8
+
+
+@pytest.mark.parametrize("step_s", [0.1, 0.25, 0.8])
+def test_a_long_held_name_goes_within_two_seconds_of_looks_that_deny_it(cast, step_s):
+    codes = [scoring(cast, 5)] * round(30 / step_s) + [scoring(cast, -4)] * round(2 / step_s)
+    labels = labels_along(cast, Evidence(), codes, step_s)
+    assert (labels[round(29 / step_s)], labels[-1]) == (Label.KNOWN, Label.UNKNOWN)
 
 
 def test_good_looks_outweigh_poor_ones(cast):
