@@ -13,7 +13,7 @@ from live_recog.tracking.patch import UNCHANGED
 _LOOK_EVERY_S = {Label.CHECKING: 0.09, Label.UNKNOWN: 0.25, Label.KNOWN: 0.8}
 # A face that was followed with no jump may have changed this much, by turning or behind a hand.
 # Cuts between people in one room give about 0.1.
-_TURNED_FACE = 0.28
+_TURNED_FACE = 0.34
 _SNAPSHOTS = 5
 _SNAPSHOT_EVERY_S = 1.0
 
