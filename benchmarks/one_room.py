@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import accuracy, clips
+from cascades.arrays import Array
 from enroll.photos import read_photo
 from live_recog.looking import Looker
 from live_recog.recogniser import Recogniser
@@ -58,10 +59,11 @@ def in_one_light(yaleb: Path, degrees: tuple[int, int], size: int) -> dict[str, 
                     members += [label == name for label in given]
                 else:
                     strangers += map(bool, given)
-    return {"named": 100 * float(np.mean(members)), "misnamed": 100 * float(np.mean(strangers))}
+    outcomes = {"named": members, "misnamed": strangers}
+    return {name: round(100 * sum(hits) / len(hits), 2) for name, hits in outcomes.items()}
 
 
-def _lit_from(folder: Path, side: str, degrees: tuple[int, int], looker: Looker) -> np.ndarray:
+def _lit_from(folder: Path, side: str, degrees: tuple[int, int], looker: Looker) -> Array:
     codes = []
     for path in sorted(folder.glob(f"*A{side}*.jpg")):
         azimuth, elevation = map(int, re.findall(r"[+-](\d+)", path.name))
@@ -80,7 +82,10 @@ def main() -> None:
         ("one person, from each clip", combinations(every, 1)),
         ("two people, from their first clips", combinations([own[0] for own in people], 2)),
     ):
-        print(title, dict(sum((play(gallery, every) for gallery in galleries), Counter())))
+        tally: Counter[str] = Counter()
+        for gallery in galleries:
+            tally.update(play(gallery, every))
+        print(title, dict(tally), flush=True)
     for title, degrees in LIGHTS.items():
         for size in (1, 2):
             print(f"yaleb, {title} light, {size}:", in_one_light(data / "yaleb", degrees, size))

@@ -45,7 +45,7 @@ _CANDIDATES = 40  # by coarse score alone; the rest are too far to be named or t
 _CALIBRATED_PEOPLE = 40  # the largest gallery in the fit
 # Snapshots in the scoring sets average 0.57 or more a person, and those from cameras so poor that
 # strangers passed 0.3 to 0.5. The slope holds the cameras of benchmarks/poor_cameras.py under 1%.
-_CLEAR, _ODDS_PER_CLARITY = 0.6, 10.0
+_CLEAR, _ODDS_PER_CLARITY = 0.6, 8.0
 # Side light gives every face in a room the same asymmetry. Other people from that room cancel it,
 # but a gallery of a few cannot. These are set on the galleries of benchmarks/one_room.py.
 _FEW = 5

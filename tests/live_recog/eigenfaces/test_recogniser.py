@@ -76,10 +76,20 @@ def test_unclear_snapshots_need_a_higher_score(looker, who):
     sharp = looker.real_faces(grey_of(who))[0][0].portrait
     poor = Camera(1, 0.3, 3, 20).shoot(sharp.grey, np.random.default_rng(0))
     codes = looker.background.encode([sharp, Portrait(poor, sharp.landmarks)])
-    templates = fit_templates(codes, np.array([1, 1]), looker.background)
-    of_sharp, of_poor = wariness(templates, looker.background)
+    templates = fit_templates(np.tile(codes, (10, 1)), np.ones(20, int), looker.background)
+    of_sharp, of_poor = wariness(templates, looker.background)[:2]
     assert of_sharp < 0.2
     assert of_poor > 1
+
+
+@given(st.floats(0.2, 1), st.integers(1, 39))
+def test_enrolling_more_people_from_one_room_never_adds_wariness(clarity, people):
+    background, wary = shipped_background(), []
+    for count in (people, people + 1):
+        codes = random_codes(count)
+        codes[:, background.parts["clarity"]] = clarity
+        wary.append(wariness(fit_templates(codes, np.ones(count, int), background), background)[0])
+    assert wary[0] >= wary[1] >= 0
 
 
 def random_codes(count, seed=0):
