@@ -12,7 +12,7 @@ from cascades.haar import HaarDetector
 from cascades.pose import Pose, cut
 from enroll.photos import read_photo
 from live_recog.demo.scene import FACES
-from tests.support import grey_of, room
+from tests.support import SUBJECTS, grey_of, room
 
 
 @given(st.complex_numbers(max_magnitude=500), st.floats(10, 400), st.floats(-3, 3))
@@ -76,3 +76,11 @@ def test_eyes_agree_with_bioid(data, looker):
             landmarks = looker.finder.aligner.align(grey, looker.real_faces(grey)[0][0].pose)[0]
             errors.append(np.abs(landmarks[:2] - eyes).max() / abs(eyes[0] - eyes[1]))
     assert np.median(errors) < 0.08
+
+
+@given(st.floats(1.0, 2.8), st.floats(0.7, 1.0), st.permutations(list(SUBJECTS)))
+def test_enrolment_sees_a_second_face_of_similar_size_at_any_scale(looker, scale, share, people):
+    scene = room(
+        (grey_of(people[0], 2, scale), 30, 80), (grey_of(people[1], 2, scale * share), 340, 80)
+    )
+    assert len(looker.real_faces(scene[:, :, 0].copy())) == 2
