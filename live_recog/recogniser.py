@@ -10,7 +10,14 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.quality import SAME_FACE
 from live_recog.eigenfaces.background import shipped_background
-from live_recog.eigenfaces.scoring import PARTS, Features, compare, shipped_calibration, wariness
+from live_recog.eigenfaces.scoring import (
+    PARTS,
+    Features,
+    compare,
+    guarded,
+    shipped_calibration,
+    wariness,
+)
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.results import Label, Look, Sighting
 
@@ -82,8 +89,10 @@ class Recogniser:
         if not self.names:
             return [[] for _ in codes]
         candidates, cues = compare(codes, self.templates, shipped_background())
+        candidates = candidates[:, :most]
+        cues = guarded(cues[:, :most], candidates, self.templates, shipped_background())
         weights, rankings = np.array(shipped_calibration(self.features).weights), []
-        for code, people, cue in zip(codes, candidates[:, :most], cues[:, :most], strict=True):
+        for code, people, cue in zip(codes, candidates, cues, strict=True):
             scores = cue @ weights - self._wariness[people]
             for veto in self.vetoes:
                 if veto.person in people and self.holds(veto, code):

@@ -24,6 +24,7 @@ from live_recog.eigenfaces.scoring import (
     Features,
     compare,
     confidence,
+    guarded,
     wariness,
 )
 from live_recog.eigenfaces.templates import fit_templates
@@ -48,13 +49,14 @@ class Run:
     title: str
     weight: float
     cues: Array
+    guarded_cues: Array
     wariness: Array
     right: Array
     stranger: Array
     members: int
 
     def scores(self, weights: Array) -> Array:
-        return np.asarray(self.cues @ weights - self.wariness)
+        return np.asarray(self.guarded_cues @ weights - self.wariness)
 
     def cut(self, weights: Array, percent: float = 1.0) -> float:
         scores = np.sort(self.scores(weights)[self.stranger])[::-1]
@@ -106,7 +108,7 @@ def _runs(
         (", solo", solos, None),
         (", one photo", halves, 1),
     ):
-        cues, wary, right, stranger, members = [], [], [], [], 0
+        cues, safe, wary, right, stranger, members = [], [], [], [], [], 0
         for names in galleries:
             own = [
                 [code for row, code in found if (row["role"], row["person"]) == ("enroll", name)][
@@ -119,6 +121,7 @@ def _runs(
             candidates, all_cues = compare(probes, templates, looker.background)
             closest = candidates[:, 0]
             cues.append(all_cues[:, 0])
+            safe.append(guarded(cues[-1], closest, templates, looker.background))
             wary.append(wariness(templates, looker.background)[closest])
             right.append(np.array(names)[closest] == truth)
             stranger.append(~np.isin(truth, names))
@@ -129,6 +132,7 @@ def _runs(
             title + suffix,
             weight,
             np.vstack(cues),
+            np.vstack(safe),
             np.hstack(wary),
             np.hstack(right),
             np.hstack(stranger),

@@ -101,13 +101,11 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
     one_sitting = np.maximum(
         1 - ((templates.sameness[candidates] - _SITTING) / _SITTING_REACH) ** 2, 0
     )
-    same_light = np.interp(alike, _SAME_LIGHT, (0, 1))
-    unclear = _unclear(templates.means[candidates, background.parts["clarity"].start])
     from_light = np.minimum(coarse, _MOST_FROM_LIGHT)
     cues = (
         fine,
         coarse,
-        asymmetry * (1 - _FEW / max(people, _FEW) * np.maximum(same_light, unclear)),
+        asymmetry,
         alike,
         from_light * alike,
         from_light * one_sitting,
@@ -117,6 +115,19 @@ def compare(codes: Array, templates: Templates, background: Background) -> tuple
     )
     order = np.arange(len(codes))[:, None], np.argsort(-closeness, axis=1)
     return candidates[order], np.stack(cues, axis=-1)[order]
+
+
+def guarded(cues: Array, people: Array, templates: Templates, background: Background) -> Array:
+    """The cues of these candidate people, less the asymmetry that side light may have caused.
+
+    The weights are fitted without this, so that it can only ever lower a score.
+    """
+    same_light = np.interp(cues[..., CUES.index("alike conditions")], _SAME_LIGHT, (0, 1))
+    unclear = _unclear(templates.means[people, background.parts["clarity"].start])
+    few = (_FEW / max(len(templates.means), _FEW)) ** 2
+    cues = cues.copy()
+    cues[..., CUES.index("asymmetry")] *= 1 - few * np.maximum(same_light, unclear)
+    return cues
 
 
 def wariness(templates: Templates, background: Background) -> Array:
