@@ -28,28 +28,17 @@ class FaceFinder:
         self.detector = detector or HaarDetector()
         self.aligner = shipped_aligner()
 
-    def find(self, grey: Array) -> list[Face]:
+    def find(self, grey: Array, thorough: bool = False) -> list[Face]:
         """Every candidate in a still picture, largest first.
 
-        A quick search is enough when it finds one sure face.
+        A quick search is enough when it finds one sure face, unless `thorough`. With none, ever
+        harder searches follow.
         """
         smallest = min_face_px(grey.shape)
-        faces = self.settle(grey, self.detector.detect(grey, _QUICK_SIZE * smallest, quick=True))
-        if sum(face.fit > SURE_FIT for face in faces) != 1:
-            faces = self._search(grey, smallest)
-        return _largest_first(faces)
-
-    def foremost(self, grey: Array) -> list[Face]:
-        """The largest face and, from a thorough search, every other of at least half its width."""
-        smallest = min_face_px(grey.shape)
-        glimpsed = self.settle(grey, self.detector.detect(grey, 2 * smallest, quick=True))
-        sure = [face for face in glimpsed if face.fit > SURE_FIT]
-        size = max([smallest, *(face.pose.width / 2 for face in sure)])
-        return _largest_first(_best_of_overlapping(self._search(grey, size) + sure))
-
-    def _search(self, grey: Array, smallest: float) -> list[Face]:
-        """Ever harder searches, until one finds a sure face."""
-        faces = self.settle(grey, self.detector.detect(grey, smallest))
+        first = smallest if thorough else _QUICK_SIZE * smallest
+        faces = self.settle(grey, self.detector.detect(grey, first, quick=not thorough))
+        if not thorough and sum(face.fit > SURE_FIT for face in faces) != 1:
+            return self.find(grey, thorough=True)
         for size, tilt in [
             *((smallest, tilt) for tilt in self.detector.tilts),
             (smallest / 2, 0.0),
@@ -58,7 +47,7 @@ class FaceFinder:
                 break
             found = self.settle(grey, self.detector.detect(grey, size, tilt))
             faces = _best_of_overlapping(faces + [face for face in found if face.fit > 0])
-        return faces
+        return sorted(faces, key=lambda face: -face.pose.width)
 
     def whole(self, grey: Array) -> Face:
         """The face in a picture that is already one tight face."""
@@ -88,10 +77,6 @@ class FaceFinder:
             return landmarks, fit
         # A second run from the first one's answer removes most of the detector's own jitter.
         return self.aligner.align(grey, Pose.of(landmarks), first_stage=1)
-
-
-def _largest_first(faces: list[Face]) -> list[Face]:
-    return sorted(faces, key=lambda face: -face.pose.width)
 
 
 def _best_of_overlapping(faces: list[Face]) -> list[Face]:

@@ -31,7 +31,7 @@ _NO_FACE = "no face was found. Use a picture that shows the whole face from the 
 
 class Examiner(Protocol):
     def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
-        """The main faces in a picture, largest first, each with a signature: a unit vector."""
+        """The faces in a picture, largest first, each with a signature: a unit vector."""
 
     def signatures(self, portraits: Sequence[Portrait]) -> Array: ...
 

@@ -26,15 +26,14 @@ class Looker:
             for face, code, distance in zip(faces, codes, distances, strict=True)
         ]
 
-    def looks(self, grey: Array, cropped: bool = False) -> list[Look]:
+    def looks(self, grey: Array, cropped: bool = False, thorough: bool = False) -> list[Look]:
         """Every detection in a still picture, largest first."""
-        faces = [self.finder.whole(grey)] if cropped else self.finder.find(grey)
+        faces = [self.finder.whole(grey)] if cropped else self.finder.find(grey, thorough)
         return self.measure(faces, cropped)
 
     def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
-        # Not `find`, because missing a second face could enrol the wrong one.
-        faces = [self.finder.whole(grey)] if cropped else self.finder.foremost(grey)
-        looks = [look for look in self.measure(faces, cropped) if look.is_face]
+        # Thorough, because missing a second face could enrol the wrong one.
+        looks = [look for look in self.looks(grey, cropped, thorough=True) if look.is_face]
         return [(look.face, self.background.signature(look.code)) for look in looks]
 
     def signatures(self, portraits: Sequence[Portrait]) -> Array:
