@@ -69,9 +69,8 @@ def test_a_newcomer_is_boxed_and_named_promptly(cast, lead):
 def scoring(cast, margin):
     """A stranger's code, blended with Ben's until it scores this much above the threshold."""
     recogniser = cast.refitter.fresh()
-    stranger, ben = (
-        cast.identify(photo_of(who, 1 + (who == "Ben")))[0].look.code for who in ("stranger", "Ben")
-    )
+    stranger = cast.identify(photo_of("stranger", 1))[0].look.code
+    ben = cast.identify(photo_of("Ben"))[0].look.code
     mixes = np.linspace(stranger, ben, 200)
     return next(
         mix
@@ -81,10 +80,10 @@ def scoring(cast, margin):
 
 
 def labels_along(cast, evidence, codes, step_s):
-    labels = []
+    recogniser, labels = cast.refitter.fresh(), []
     for look, code in enumerate(codes):
         evidence.add(code, 1.0, look * step_s)
-        evidence.decide(cast.refitter.fresh())
+        evidence.decide(recogniser)
         labels.append(evidence.label)
     return labels
 
