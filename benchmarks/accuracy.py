@@ -93,7 +93,10 @@ def main() -> None:
                 title, name, protocol.score(data / name, partial(recognise, **settings)), flush=True
             )
     for name in protocol.SETS[:3]:
-        print("solo", name, protocol.score(data / name, recognise, solo=True), flush=True)
+        print("one person", name, protocol.score(data / name, recognise, size=1), flush=True)
+    for name in protocol.ROOMS:
+        for run in ({"size": 1}, {"size": 2}, {"shots": 1}):
+            print(name, run, protocol.score(data / name, recognise, **run), flush=True)
     print(dict(visits(data / "nuaa")))
     with enrolled(protocol.galleries(data / "lfw")[0]) as session:
         scenes = sorted((data / "nonfaces").glob("*.jpg"))

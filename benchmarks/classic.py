@@ -12,6 +12,7 @@ from enroll.photos import read_photo
 from live_recog.eigenfaces import studies
 from live_recog.eigenfaces.basis import fit_basis
 from live_recog.looking import Looker
+from live_recog.recognition.model import shipped_model
 
 
 def yale_b(data: Path, figure_file: Path | None) -> None:
@@ -83,7 +84,7 @@ def lfw(data: Path) -> None:
 
 
 def yale(data: Path) -> None:
-    photos, looker = sorted((data / "yale").glob("subject*")), Looker()
+    photos, looker = sorted((data / "yale").glob("subject*")), Looker(shipped_model())
     rows = studies.as_rows([looker.real_faces(read_photo(p))[0][0].portrait.crop() for p in photos])
     people = np.array([int(photo.name[7:9]) for photo in photos])
     scenes = [read_photo(path) for path in sorted((data / "nonfaces").glob("*.jpg"))]

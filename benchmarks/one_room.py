@@ -16,7 +16,8 @@ from benchmarks import accuracy, clips
 from cascades.arrays import Array
 from enroll.photos import read_photo
 from live_recog.looking import Looker
-from live_recog.recogniser import Recogniser
+from live_recog.recognition.model import shipped_model
+from live_recog.recognition.recogniser import Recogniser
 
 LIGHTS = {"front": (0, 10), "side": (15, 35), "far side": (35, 70)}
 """Degrees to one side."""
@@ -42,7 +43,7 @@ def play(enrolled: Iterable[Path], played: Iterable[Path]) -> Counter[str]:
 
 def in_one_light(yaleb: Path, degrees: tuple[int, int], size: int) -> dict[str, float]:
     """Everyone enrols in turn, `size` at a time, from two thirds of their photos in that light."""
-    looker, members, strangers = Looker(), [], []
+    looker, members, strangers = Looker(shipped_model()), [], []
     for side in "+-":
         faces = {
             folder.name: _lit_from(folder, side, degrees, looker)
@@ -51,10 +52,13 @@ def in_one_light(yaleb: Path, degrees: tuple[int, int], size: int) -> dict[str, 
         for start in range(0, len(faces), size):
             names = list(faces)[start : start + size]
             own = [np.delete(faces[name], np.s_[1::3], axis=0) for name in names]
-            recogniser = Recogniser.fit(names, [len(codes) for codes in own], np.vstack(own))
+            recogniser = Recogniser.fit(
+                looker.model, names, [len(codes) for codes in own], np.vstack(own)
+            )
             for name, codes in faces.items():
-                matches = recogniser.match(codes[1::3] if name in names else codes)
-                given = [m.closest if m and m.score > recogniser.threshold else "" for m in matches]
+                given = [
+                    each.name for each in recogniser.decide(codes[1::3] if name in names else codes)
+                ]
                 if name in names:
                     members += [label == name for label in given]
                 else:

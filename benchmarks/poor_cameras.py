@@ -19,7 +19,7 @@ CAMERAS = {
 }
 
 
-def score_through(camera: Camera, folder: Path, solo: bool = False) -> dict[str, float]:
+def score_through(camera: Camera, folder: Path, size: int | None = None) -> dict[str, float]:
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(folder / "protocol.csv", scratch)
@@ -27,7 +27,7 @@ def score_through(camera: Camera, folder: Path, solo: bool = False) -> dict[str,
             copy = Path(scratch, row["path"])
             copy.parent.mkdir(parents=True, exist_ok=True)
             Image.fromarray(camera.shoot(read_photo(folder / row["path"]), rng)).save(copy, "PNG")
-        return protocol.score(Path(scratch), accuracy.recognise, solo)
+        return protocol.score(Path(scratch), accuracy.recognise, size)
 
 
 def main() -> None:
@@ -36,9 +36,9 @@ def main() -> None:
     data = parser.parse_args().data
     for name in ("nuaa", "gatech"):
         for title, camera in CAMERAS.items():
-            for solo in (False, True):
-                figures = score_through(camera, data / name, solo)
-                print(name, title + ", solo" * solo, figures, flush=True)
+            for size in (None, 1):
+                figures = score_through(camera, data / name, size)
+                print(name, title + ", one person" * bool(size), figures, flush=True)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,16 @@ Each half of the people is enrolled in turn. Its probes are members, and all oth
 This needs only the standard library, so that the peers' environment can import it.
 """
 
-import csv
 import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from training.scoring_sets import CROPPED, read_protocol
+
 SETS = ("nuaa", "gatech", "orl", "yale", "yaleb", "lfw")
-CROPPED = {"yaleb"}
+ROOMS = ("room-day2", "room-day3", "cmu")
+"""Sets in which members and strangers share one room."""
 
 
 class Answer(NamedTuple):
@@ -24,28 +26,28 @@ Recognise = Callable[[dict[str, list[Path]], list[Path], bool], list[Answer]]
 """Takes each person's photos, the probes, and whether they are tight crops."""
 
 
-def read_protocol(folder: Path) -> list[dict[str, str]]:
-    with (folder / "protocol.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def galleries(folder: Path, solo: bool = False) -> list[dict[str, list[Path]]]:
-    """The two halves or, with `solo`, the first four people alone."""
+def galleries(
+    folder: Path, size: int | None = None, shots: int | None = None
+) -> list[dict[str, list[Path]]]:
+    """The two halves, or up to nine galleries of `size` people, from their first `shots` photos."""
     halves: dict[str, dict[str, list[Path]]] = {}
     for row in read_protocol(folder):
         if row["role"] == "enroll":
-            halves.setdefault(row["half"], {}).setdefault(row["person"], []).append(
-                folder / row["path"]
-            )
+            own = halves.setdefault(row["half"], {}).setdefault(row["person"], [])
+            own += [folder / row["path"]] * (len(own) != shots)
+    if size is None:
+        return list(halves.values())
     everyone = sorted(person for half in halves.values() for person in half.items())
-    return [dict([person]) for person in everyone[:4]] if solo else list(halves.values())
+    return [dict(everyone[n : n + size]) for n in range(0, len(everyone) - size + 1, size)][:9]
 
 
-def score(folder: Path, recognise: Recognise, solo: bool = False) -> dict[str, float]:
+def score(
+    folder: Path, recognise: Recognise, size: int | None = None, shots: int | None = None
+) -> dict[str, float]:
     probes = [row for row in read_protocol(folder) if row["role"] == "probe"]
     members: list[tuple[bool, Answer]] = []
     strangers: list[Answer] = []
-    for gallery in galleries(folder, solo):
+    for gallery in galleries(folder, size, shots):
         answers = recognise(
             gallery, [folder / row["path"] for row in probes], folder.name in CROPPED
         )

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from cascades.errors import LiveRecogError
@@ -27,11 +27,20 @@ class Database:
             one_byte = path.exists() and path.stat().st_size == 1
             if one_byte or database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise damaged(path)
+        if path.exists():
+            with self._explained(), self._connect() as database:
+                outdated = 0 < stored_version(database, path) < FORMAT_VERSION
+            if outdated:
+                with suppress(GalleryError), self.writing():
+                    pass  # opening it for writing migrates it
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """One consistent view."""
-        with self._explained():
+        """One consistent view. A blank file, or an older one that could not be migrated, is read
+        through a migrated copy in memory.
+        """
+        with self._explained(), closing(sqlite3.connect(":memory:")) as copy:
+            version = 0
             if self.path.exists():
                 with self._connect() as database:
                     database.execute("BEGIN")
@@ -39,13 +48,9 @@ class Database:
                     if version == FORMAT_VERSION:
                         yield database
                         return
-                if version:
-                    with self.writing() as database:
-                        yield database
-                    return
-            with closing(sqlite3.connect(":memory:")) as blank:
-                migrate(blank, 0)
-                yield blank
+                    database.backup(copy)
+            migrate(copy, version)
+            yield copy
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -37,14 +37,20 @@ class Person:
     """For each snapshot, a number that is shared by those from one video or capture."""
     expires: float | None
     """The Unix time at which they are forgotten, if they asked for that."""
+    set_aside: frozenset[int]
+    """Snapshots that a correction says show someone else. They are kept, but not used."""
+
+    @property
+    def in_use(self) -> list[int]:
+        return [id_ for id_ in self.snapshot_ids if id_ not in self.set_aside]
 
 
 @dataclass(frozen=True)
-class Rejection:
+class StoredRejection:
     """A face that was said not to be a person: its texture numbers, and no picture."""
 
     id: int
-    person_id: int
+    name: str
     texture: Array
 
 
@@ -85,7 +91,7 @@ class Gallery:
             query = "SELECT png, landmarks FROM snapshots WHERE id = ?"
             row = database.execute(query, (snapshot_id,)).fetchone()
         if row is None:
-            raise NotEnrolled(f"There is no snapshot {snapshot_id}. It may have been removed.")
+            raise _no_snapshot(snapshot_id)
         grey = cv2.imdecode(np.frombuffer(row[0], np.uint8), cv2.IMREAD_GRAYSCALE)
         if grey is None or len(row[1]) != 40:
             raise damaged(self.path)
@@ -119,9 +125,7 @@ class Gallery:
                 ).lastrowid
             elif new_person:
                 raise name_taken(name)
-            (first,) = database.execute(
-                "SELECT coalesce(max(take) + 1, 0) FROM snapshots WHERE person = ?", (person,)
-            ).fetchone()
+            first = _next_take(database, person)
             database.executemany(
                 "INSERT INTO snapshots (person, take, landmarks, png) VALUES (?, ?, ?, ?)",
                 [
@@ -134,7 +138,10 @@ class Gallery:
         with self._changing() as database:
             person = _required_id(database, old)
             if _person_id(database, new) not in (None, person):
-                raise name_taken(new)
+                raise NameTaken(
+                    f"The name {tidy_name(new)} is taken. Choose another or, if they are one "
+                    "person, merge them."
+                )
             database.execute(
                 "UPDATE people SET name = ?, name_key = ? WHERE id = ?",
                 (tidy_name(new), name_key(new), person),
@@ -153,29 +160,72 @@ class Gallery:
             with self._erasing() as database:
                 database.execute(f"DELETE {due[0]}", due[1])
 
-    def remove_snapshot(self, snapshot_id: int) -> None:
+    def remove_snapshots(self, snapshot_ids: Collection[int]) -> None:
+        """All or none. A person's last snapshot is refused."""
         with self._erasing() as database:
-            (siblings,) = database.execute(
-                "SELECT count(*) FROM snapshots "
-                "WHERE person = (SELECT person FROM snapshots WHERE id = ?)",
-                (snapshot_id,),
-            ).fetchone()
-            if siblings == 0:
-                raise NotEnrolled(f"There is no snapshot {snapshot_id}. It may have been removed.")
-            if siblings == 1:
-                raise LiveRecogError("That is their only snapshot. Forget the person instead.")
-            database.execute("DELETE FROM snapshots WHERE id = ?", (snapshot_id,))
+            for snapshot_id in snapshot_ids:
+                person = _owner_id(database, snapshot_id)
+                database.execute("DELETE FROM snapshots WHERE id = ?", (snapshot_id,))
+                if not _has_snapshots(database, person):
+                    raise LiveRecogError("That is their only snapshot. Forget the person instead.")
 
-    def rejections(self) -> list[Rejection]:
-        with self.database.reading() as database:
-            rows = database.execute("SELECT id, person, texture FROM rejections").fetchall()
-        return [Rejection(id_, person, np.frombuffer(blob, "<f2")) for id_, person, blob in rows]
+    def move_snapshots(
+        self,
+        snapshot_ids: Collection[int],
+        name: str,
+        repeats: Collection[int] = (),
+        overruled: Collection[int] = (),
+    ) -> None:
+        """Give snapshots to another person, dropping the `repeats` of ones that they have.
 
-    def reject(self, name: str, texture: Array) -> None:
-        with self._changing() as database:
+        Someone who is left with none is merged: their visits and rejections go along, and their
+        name is erased. The `overruled` rejections are withdrawn.
+        """
+        with self._erasing() as database:
+            into = _required_id(database, name)
+            givers = {id_: _owner_id(database, id_) for id_ in snapshot_ids}
+            for giver in set(givers.values()) - {into}:
+                _check_same_term(database, giver, into)
+                first = _next_take(database, into)
+                for id_ in (id_ for id_ in givers if givers[id_] == giver):
+                    database.execute(
+                        "UPDATE snapshots SET person = ?, take = take + ? WHERE id = ?",
+                        (into, first, id_),
+                    )
+                if not _has_snapshots(database, giver):
+                    for table in ("visits", "rejections"):
+                        database.execute(
+                            f"UPDATE {table} SET person = ? WHERE person = ?", (into, giver)
+                        )
+                    database.execute("DELETE FROM people WHERE id = ?", (giver,))
+            database.executemany("DELETE FROM snapshots WHERE id = ?", zip(repeats))
+            database.executemany("DELETE FROM rejections WHERE id = ?", zip(overruled))
             database.execute(
+                "DELETE FROM set_aside WHERE (SELECT person FROM snapshots WHERE id = snapshot) "
+                "!= (SELECT person FROM rejections WHERE id = rejection)"
+            )
+
+    def rejections(self) -> list[StoredRejection]:
+        with self.database.reading() as database:
+            rows = database.execute(
+                "SELECT rejections.id, name, CAST(texture AS BLOB) FROM rejections "
+                "JOIN people ON person = people.id"
+            ).fetchall()
+        return [
+            StoredRejection(id_, name, np.frombuffer(blob, "<f2", len(blob) // 2))
+            for id_, name, blob in rows
+        ]
+
+    def reject(self, name: str, texture: Array, set_aside: Collection[int] = ()) -> None:
+        """Store that a face is not this person, and which of their snapshots show that face."""
+        with self._changing() as database:
+            rejection = database.execute(
                 "INSERT INTO rejections (person, texture) VALUES (?, ?)",
                 (_required_id(database, name), texture.astype("<f2").tobytes()),
+            ).lastrowid
+            database.executemany(
+                "INSERT OR IGNORE INTO set_aside SELECT id, ? FROM snapshots WHERE id = ?",
+                [(rejection, id_) for id_ in set_aside],
             )
 
     def withdraw_rejection(self, rejection_id: int) -> None:
@@ -222,17 +272,49 @@ def _not_enrolled(name: str) -> NotEnrolled:
     return NotEnrolled(f"Nobody is enrolled as {tidy_name(name)}. See: live-recog people list")
 
 
+def _no_snapshot(snapshot_id: int) -> NotEnrolled:
+    return NotEnrolled(f"There is no snapshot {snapshot_id}. It may have been removed.")
+
+
 def _people(database: sqlite3.Connection, where: str, *values: str) -> list[Person]:
     rows = database.execute(
         "SELECT people.id, name, expires, snapshots.id, take FROM people "
         f"JOIN snapshots ON person = people.id {where} ORDER BY name_key, snapshots.id",
         values,
     )
+    set_aside = frozenset(id_ for (id_,) in database.execute("SELECT snapshot FROM set_aside"))
     people = []
     for (id_, name, expires), own in groupby(rows, lambda row: row[:3]):
-        snapshot_ids, takes = zip(*(row[3:] for row in own), strict=True)
-        people.append(Person(id_, name, snapshot_ids, takes, expires))
+        ids, takes = zip(*(row[3:] for row in own), strict=True)
+        people.append(Person(id_, name, ids, takes, expires, set_aside.intersection(ids)))
     return people
+
+
+def _owner_id(database: sqlite3.Connection, snapshot_id: int) -> int:
+    row = database.execute("SELECT person FROM snapshots WHERE id = ?", (snapshot_id,)).fetchone()
+    if row is None:
+        raise _no_snapshot(snapshot_id)
+    return int(row[0])
+
+
+def _has_snapshots(database: sqlite3.Connection, person_id: int) -> bool:
+    return _next_take(database, person_id) > 0
+
+
+def _next_take(database: sqlite3.Connection, person_id: int | None) -> int:
+    query = "SELECT coalesce(max(take) + 1, 0) FROM snapshots WHERE person = ?"
+    return int(database.execute(query, (person_id,)).fetchone()[0])
+
+
+def _check_same_term(database: sqlite3.Connection, *person_ids: int) -> None:
+    """A guest's pictures must not outlast the day, and nobody else's may be erased with them."""
+    query = "SELECT name FROM people WHERE id IN (?, ?) AND expires IS NOT NULL"
+    guests = database.execute(query, person_ids).fetchall()
+    if len(guests) == 1:
+        raise LiveRecogError(
+            f"{guests[0][0]} is enrolled just for today, so cannot share snapshots with someone "
+            "who is kept. Forget the one that is not wanted."
+        )
 
 
 def _person_id(database: sqlite3.Connection, name: str) -> int | None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
-from enroll.quality import SAME_FACE, assess, pick_varied, several_of_similar_size
+from cascades.pose import Box
+from enroll.quality import Likeness, assess, pick_varied, several_of_similar_size
 
 DURATION_S = 10.0
 MOST_SNAPSHOTS = 12
@@ -32,22 +33,31 @@ class Guidance:
     """0 to 1. It moves only while the person is in view."""
     prompt: str
     advice: str | None = None
+    box: Box | None = None
+    """Of the face that is being taken, while it is in view."""
 
 
 class GuidedCapture:
     """Follows one face, the first that it is sure of, and ignores every other.
 
-    Pass `signature` to say which face that must be.
+    Pass `signatures` to say which face that must be.
     """
 
-    def __init__(self, signature: Array | None = None, duration_s: float = DURATION_S) -> None:
-        self._duration_s = duration_s
-        self._last = signature
+    def __init__(
+        self, likeness: Likeness, signatures: Sequence[Array] = (), duration_s: float = DURATION_S
+    ) -> None:
+        self._likeness, self._duration_s = likeness, duration_s
+        self._given, self._last = signatures, next(iter(signatures), None)
         self._portraits: list[Portrait] = []
         self._signatures: list[Array] = []
         self._scores: list[float] = []
         self._captured_s, self._kept_at_s = 0.0, -1.0
         self._times: tuple[float, float, float] | None = None  # began, last fed, last seen
+
+    @property
+    def started(self) -> bool:
+        """Whether it has a face to follow."""
+        return self._last is not None
 
     def feed(self, faces: Sequence[tuple[Face, Array]], time_s: float) -> Guidance:
         """`faces` are the real ones in view, largest first, each with its signature."""
@@ -69,19 +79,24 @@ class GuidedCapture:
         gone = not found and not waiting and time_s - seen > _WALKED_AWAY_S
         if gone or time_s - began > _GIVE_UP_S:
             return Guidance("abandoned", progress, "Cancelled. Nothing was stored.")
-        return Guidance("capturing", progress, prompt, advice)
+        return Guidance("capturing", progress, prompt, advice, found[0].box if found else None)
 
     def snapshots(self) -> list[Portrait]:
         """The sharp, varied ones among those seen so far."""
         if not self._portraits:
             return []
-        picked = pick_varied(np.array(self._signatures), self._scores, MOST_SNAPSHOTS)
+        picked = pick_varied(
+            np.array(self._signatures), self._scores, MOST_SNAPSHOTS, self._likeness.same_moment
+        )
         return [self._portraits[index] for index in picked]
 
     def _is_them(self, signature: Array) -> bool:
         if self._last is None:
             return True
-        return any(signature @ known > SAME_FACE for known in (self._last, *self._signatures))
+        return any(
+            signature @ known > self._likeness.same_face
+            for known in (self._last, *self._given, *self._signatures)
+        )
 
     def _keep(self, face: Face, signature: Array, elapsed_s: float) -> str | None:
         self._last = signature

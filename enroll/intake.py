@@ -1,8 +1,8 @@
-"""Snapshots from photos and videos, with a reason for everything that is skipped."""
+"""The people who appear in photos and videos, with a reason for each file that shows nobody."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -14,7 +14,7 @@ from cascades.errors import LiveRecogError
 from cascades.face import Face, Portrait
 from enroll.guided import MOST_SNAPSHOTS
 from enroll.photos import UnreadablePhoto, read_photo
-from enroll.quality import SAME_FACE, assess, pick_varied, several_of_similar_size
+from enroll.quality import SIMILAR_SIZE, Likeness, assess, pick_varied
 from enroll.video import video_frames
 
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".mpg", ".mpeg", ".wmv", ".3gp"}
@@ -22,18 +22,18 @@ MAX_VIDEO_S = 60
 """Only this much of a video is read."""
 
 _SAMPLES_A_SECOND = 10
-_SAME_PHOTO = 0.965  # a photo saved again gives more; the next frame of a video gives less
-_OTHER_PERSON = 0.18  # between the mean signatures of two stretches of one video
-_OTHER_FOLDER = 0.1  # the same for two folders of photos; one person's mostly give 0.2 or more
-_SEVERAL = "it shows several faces of similar size. Crop it to one person."
 _NO_FACE = "no face was found. Use a picture that shows the whole face from the front."
 
 
 class Examiner(Protocol):
-    def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
-        """The faces in a picture, largest first, each with a signature: a unit vector."""
+    @property
+    def likeness(self) -> Likeness: ...
 
-    def signatures(self, portraits: Sequence[Portrait]) -> Array: ...
+    def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
+        """The faces in a picture, largest first, each with its code."""
+
+    def signature(self, codes: Array) -> Array:
+        """Unit vectors, whose dot product says how alike two faces are."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,22 @@ class Note:
 
 
 @dataclass(frozen=True, eq=False)
-class Intake:
-    portraits: list[Portrait]
-    signatures: list[Array]
-    takes: list[int]
-    """Which picture or video each portrait came from."""
-    skipped: list[Note]
-    advice: list[Note]
+class Subject:
+    """One face in a photo, or one face's best moments in a video or a capture."""
+
+    portraits: Sequence[Portrait]
+    codes: Array
+    prominent: bool = True
+    """Whether it is in view for long enough, and large enough, to be who the picture is of."""
+    advice: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One photo, video or capture."""
+
+    source: str
+    subjects: Sequence[Subject]
 
 
 def to_grey(picture: Picture) -> Array:
@@ -78,57 +87,29 @@ def to_grey(picture: Picture) -> Array:
     return cv2.cvtColor(picture[:, :, :3], cv2.COLOR_BGR2GRAY)
 
 
-def take_in(
+def read_takes(
     pictures: Sequence[Picture],
     examiner: Examiner,
-    existing: Sequence[Portrait] = (),
     cropped: bool = False,
     on_picture: Callable[[], None] = lambda: None,
-) -> Intake:
-    """One person's snapshots. Pictures that repeat each other or `existing` ones are skipped."""
-    intake = Intake([], [], [], [], [])
-    known = list(examiner.signatures(existing))
+) -> tuple[list[Take], list[Note]]:
+    """The pictures that show a face, and the reasons why the others do not."""
+    takes, skipped = [], []
     for number, picture in enumerate(pictures, 1):
         source = _name_of(picture, number)
         try:
             if isinstance(picture, Path) and picture.suffix.lower() in VIDEO_SUFFIXES:
-                found = _from_video(picture, examiner, cropped)
+                seen = _faces_over_time(picture, examiner, cropped)
             else:
-                found = [_only_face(examiner.real_faces(to_grey(picture), cropped))]
-            found = [pair for pair in found if not is_repeat(pair[1], known)]
-            if not found:
-                raise LiveRecogError("it repeats a picture that this person already has.")
+                seen = [[pair] for pair in examiner.real_faces(to_grey(picture), cropped)]
+            if not seen:
+                raise LiveRecogError(_NO_FACE)
         except LiveRecogError as error:
-            intake.skipped.append(Note(source, str(error)))
+            skipped.append(Note(source, str(error)))
         else:
-            intake.portraits.extend(face.portrait for face, _ in found)
-            intake.signatures.extend(signature for _, signature in found)
-            intake.takes.extend([number - 1] * len(found))
-            known.extend(signature for _, signature in found)
-            if advice := assess(found[0][0]).advice:
-                intake.advice.append(Note(source, advice))
+            takes.append(Take(source, _subjects(seen, examiner)))
         on_picture()
-    if unlike := _unlike_folders(pictures, intake):
-        text = f"it seems to show another person than {unlike[0]}. Use --tree, or one at a time."
-        return Intake([], [], [], [*intake.skipped, Note(str(unlike[1]), text)], [])
-    return intake
-
-
-def is_repeat(signature: Array, known: Sequence[Array]) -> bool:
-    return any(signature @ old >= _SAME_PHOTO for old in known)
-
-
-def _unlike_folders(pictures: Sequence[Picture], intake: Intake) -> tuple[Path, Path] | None:
-    """Two folders that hold different people, as when --tree was forgotten."""
-    folders: dict[Path, list[Array]] = {}
-    for take, signature in zip(intake.takes, intake.signatures, strict=True):
-        if isinstance(picture := pictures[take], Path):
-            folders.setdefault(picture.parent, []).append(signature)
-    means = {folder: np.mean(own, axis=0) for folder, own in folders.items() if len(own) >= 3}
-    for (one, first), (other, second) in pairwise(means.items()):
-        if first @ second < _OTHER_FOLDER * np.linalg.norm(first) * np.linalg.norm(second):
-            return one, other
-    return None
+    return takes, skipped
 
 
 def _name_of(picture: Picture, number: int) -> str:
@@ -137,38 +118,41 @@ def _name_of(picture: Picture, number: int) -> str:
     return str(picture) if isinstance(picture, Path) else f"picture {number}"
 
 
-def _only_face(faces: list[tuple[Face, Array]]) -> tuple[Face, Array]:
-    if not faces:
-        raise LiveRecogError(_NO_FACE)
-    if several_of_similar_size([face for face, _ in faces]):
-        raise LiveRecogError(_SEVERAL)
-    return faces[0]
-
-
-def _from_video(path: Path, examiner: Examiner, cropped: bool) -> list[tuple[Face, Array]]:
-    """The best of the one person who is alone in view for longest."""
+def _faces_over_time(
+    path: Path, examiner: Examiner, cropped: bool
+) -> list[list[tuple[Face, Array]]]:
+    """A video's faces, grouped into chains in which each is like another."""
     from scipy.sparse.csgraph import connected_components
 
-    seen, crowded = [], 0
+    seen = []
     with video_frames(str(path.absolute()), "it") as (frames, fps):
         step = max(round(fps / _SAMPLES_A_SECOND), 1)
         for frame in islice(frames, 0, round(MAX_VIDEO_S * fps), step):
-            faces = examiner.real_faces(to_grey(frame), cropped)
-            if several_of_similar_size([face for face, _ in faces]):
-                crowded += 1
-            else:
-                seen += faces[:1]
-    if crowded > len(seen):
-        raise LiveRecogError(_SEVERAL)
+            seen += examiner.real_faces(to_grey(frame), cropped)
     if not seen:
-        raise LiveRecogError(_NO_FACE)
-    signatures = np.array([signature for _, signature in seen])
-    groups = connected_components(signatures @ signatures.T > SAME_FACE)[1]
-    sizes = np.bincount(groups)
-    means = np.array([signatures[groups == group].mean(axis=0) for group in range(len(sizes))])
-    means /= np.linalg.norm(means, axis=1, keepdims=True)
-    if np.any((sizes > sizes.max() / 2) & (means @ means[sizes.argmax()] < _OTHER_PERSON)):
-        raise LiveRecogError("it shows more than one person. Cut it down to one.")
-    own = np.flatnonzero(groups == sizes.argmax())
-    scores = [assess(seen[index][0]).score for index in own]
-    return [seen[own[index]] for index in pick_varied(signatures[own], scores, MOST_SNAPSHOTS)]
+        return []
+    signatures = examiner.signature(np.array([code for _, code in seen]))
+    count, chains = connected_components(signatures @ signatures.T > examiner.likeness.same_face)
+    return [[seen[row] for row in np.flatnonzero(chains == chain)] for chain in range(count)]
+
+
+def _subjects(seen: list[list[tuple[Face, Array]]], examiner: Examiner) -> list[Subject]:
+    """Longest in view first, and then largest."""
+    seen = sorted(seen, key=len, reverse=True)
+    lasting = np.array([len(own) > len(seen[0]) / 2 for own in seen])
+    widths = np.array([np.median([face.pose.width for face, _ in own]) for own in seen])
+    prominent = lasting & (widths >= SIMILAR_SIZE * widths[lasting].max())
+    subjects = []
+    for own, is_prominent in zip(seen, prominent.tolist(), strict=True):
+        codes, qualities = np.array([code for _, code in own]), [assess(face) for face, _ in own]
+        picked = pick_varied(
+            examiner.signature(codes),
+            [quality.score for quality in qualities],
+            MOST_SNAPSHOTS,
+            examiner.likeness.same_moment,
+        )
+        portraits = [own[row][0].portrait for row in picked]
+        subjects.append(
+            Subject(portraits, codes[picked], is_prominent, qualities[picked[0]].advice)
+        )
+    return subjects

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from cascades.arrays import Array
 from cascades.face import Face
-
-SAME_FACE = 0.42
-"""Signatures this alike are one face, moments apart. Consecutive frames give 0.5 to 0.9; no two
-people in the scoring sets pass 0.41, even on one camera."""
 
 SIMILAR_SIZE = 0.7
 """A second face this wide, as a share of the largest, makes it unclear who is meant."""
@@ -22,7 +19,16 @@ _SMALL_PX = 60
 _BLURRED = 0.27
 _TURNED = 0.16
 _POOR_FIT, _GOOD_FIT = 5.0, 14.0
-_NEAR_DUPLICATE = 0.85
+
+
+class Likeness(Protocol):
+    """The model's thresholds on the dot product of two signatures."""
+
+    @property
+    def same_face(self) -> float: ...
+
+    @property
+    def same_moment(self) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,9 @@ def several_of_similar_size(faces: Sequence[Face]) -> bool:
     return len(faces) > 1 and faces[1].pose.width >= SIMILAR_SIZE * faces[0].pose.width
 
 
-def pick_varied(signatures: Array, scores: Sequence[float], most: int) -> list[int]:
+def pick_varied(
+    signatures: Array, scores: Sequence[float], most: int, same_moment: float
+) -> list[int]:
     """Indices of good, varied snapshots, best first, with no near-duplicates."""
     quality = np.array(scores)
     usable = quality >= 0.4 * quality.max()
@@ -68,6 +76,6 @@ def pick_varied(signatures: Array, scores: Sequence[float], most: int) -> list[i
     while len(picked) < most and usable.any():
         picked.append(int(np.where(usable, quality * (1 - likeness), -1).argmax()))
         likeness = np.maximum(likeness, signatures @ signatures[picked[-1]])
-        usable &= likeness < _NEAR_DUPLICATE
+        usable &= likeness < same_moment
         usable[picked[-1]] = False
     return picked

@@ -38,6 +38,11 @@ _MIGRATIONS = (
             code BLOB NOT NULL)""",
         "CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL)",
     ),
+    (
+        """CREATE TABLE set_aside (
+            snapshot INTEGER PRIMARY KEY REFERENCES snapshots ON DELETE CASCADE,
+            rejection INTEGER NOT NULL REFERENCES rejections ON DELETE CASCADE)""",
+    ),
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 

@@ -1,11 +1,14 @@
 """A tree of photos with one folder a person: reading one, and exporting a gallery as one."""
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
 from PIL import Image
 
+from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery
 from enroll.names import name_key, tidy_name
@@ -46,26 +49,38 @@ def people_in(tree: Path) -> dict[str, list[Path]]:
 def export_tree(gallery: Gallery, tree: Path) -> int:
     """Write snapshots as PNGs that only their owner can read, and return how many there were.
 
-    Guests are left out, because a picture file cannot expire.
+    Guests are left out, because a picture file cannot expire. So is what a correction set aside.
     """
     written = 0
-    try:
-        if tree.exists() and any(tree.iterdir()):
-            raise LiveRecogError(f"{tree} is not empty. Choose a new folder.")
-        tree.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _new_folder(tree):
         for person in gallery.people():
-            if person.expires:
+            if person.expires or not person.in_use:
                 continue
             fits = len(folder_name(person.name).encode()) <= _MAX_FOLDER_BYTES
             folder = tree / (folder_name(person.name) if fits else f"%person {person.id}")
-            folder.mkdir(mode=0o700)
+            pictures = (gallery.portrait(id_).grey for id_ in person.in_use)
+            export_pictures({f"{n}.png": grey for n, grey in enumerate(pictures, 1)}, folder)
             if not fits:
                 (folder / _NAME_FILE).write_text(person.name, "utf-8")
-            for number, snapshot_id in enumerate(person.snapshot_ids, 1):
-                Image.fromarray(gallery.portrait(snapshot_id).grey).save(folder / f"{number}.png")
-                written += 1
+            written += len(person.in_use)
+    return written
+
+
+def export_pictures(pictures: Mapping[str, Array], folder: Path) -> None:
+    """By file name, into a new folder."""
+    with _new_folder(folder):
+        for file_name, grey in pictures.items():
+            Image.fromarray(grey).save(folder / file_name)
+
+
+@contextmanager
+def _new_folder(folder: Path) -> Iterator[None]:
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise LiveRecogError(f"{folder} is not empty. Choose a new folder.")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield
     except OSError as error:
         raise LiveRecogError(
-            f"Cannot write {tree}: {error.strerror}. Choose another place."
+            f"Cannot write {folder}: {error.strerror}. Choose another place."
         ) from None
-    return written

@@ -36,6 +36,11 @@ def record_departure(gallery: Gallery, visit_id: int, unix_time: float) -> None:
         database.execute("UPDATE visits SET departed = ? WHERE id = ?", (unix_time, visit_id))
 
 
+def remove_visit(gallery: Gallery, visit_id: int) -> None:
+    with gallery.database.writing() as database:
+        database.execute("DELETE FROM visits WHERE id = ?", (visit_id,))
+
+
 def list_visits(gallery: Gallery, most: int | None = None) -> list[Visit]:
     """Oldest first, in local time. With `most`, only that many of the latest."""
     with gallery.database.reading() as database:

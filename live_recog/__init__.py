@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cascades.errors import LiveRecogError
-    from live_recog.api import Enrolment, Session, open_gallery
+    from live_recog.api import Session, open_gallery
     from live_recog.events import Event, visit_events
+    from live_recog.recognition.corrections import Snapshot
+    from live_recog.recognition.decision import Reason
+    from live_recog.recognition.enrolment import Enrolment, Misfiled
     from live_recog.results import FrameResult, Label, Sighting
 
 __all__ = [
@@ -15,8 +18,11 @@ __all__ = [
     "FrameResult",
     "Label",
     "LiveRecogError",
+    "Misfiled",
+    "Reason",
     "Session",
     "Sighting",
+    "Snapshot",
     "open_gallery",
     "visit_events",
 ]

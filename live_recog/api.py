@@ -1,8 +1,7 @@
 """The Python interface. The command line, the window and the kiosk are built on it."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, cast
 
@@ -11,20 +10,19 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
-from enroll.gallery import Gallery, NameTaken, Person
-from enroll.intake import Intake, Note, Picture, Upload, is_repeat, take_in, to_grey
-from enroll.names import name_key, tidy_name
+from enroll.gallery import Gallery, Person
+from enroll.intake import Picture, Upload, to_grey
+from enroll.names import tidy_name
 from enroll.photos import UnreadablePhoto, files_under
-from enroll.quality import SAME_FACE
 from enroll.tree import people_in
-from live_recog.eigenfaces.basis import unit
-from live_recog.eigenfaces.features import texture
-from live_recog.eigenfaces.scoring import PARTS, Features
-from live_recog.fitting import Refitter, gallery_codes
 from live_recog.locations import gallery_path
 from live_recog.looking import Looker
 from live_recog.loop import run_loop
-from live_recog.recogniser import Recogniser, checked_strictness
+from live_recog.recognition.corrections import Corrector, Snapshot
+from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled
+from live_recog.recognition.model import PARTS, Features, shipped_model
+from live_recog.recognition.recogniser import Recogniser, checked_strictness
+from live_recog.recognition.refitter import Refitter
 from live_recog.results import FrameResult, Sighting
 from live_recog.sources.frame import Source
 from live_recog.sources.opening import open_source
@@ -34,16 +32,6 @@ Photo = str | Path | Upload | Array
 """A path, or a BGR or grey uint8 array."""
 
 
-@dataclass(frozen=True)
-class Enrolment:
-    name: str
-    added: int
-    skipped: tuple[Note, ...] = ()
-    advice: tuple[Note, ...] = ()
-    resembles: str | None = None
-    """Another name that this face seems to be enrolled under."""
-
-
 class Session:
     """An open gallery with its recogniser. It holds nothing that needs closing."""
 
@@ -51,7 +39,9 @@ class Session:
         self, gallery: Gallery, looker: Looker, features: Features, strictness: float | None
     ) -> None:
         self.gallery, self.looker = gallery, looker
-        self.refitter = Refitter(gallery, features, strictness)
+        self.refitter = Refitter(gallery, looker.model.deciding_on(features), strictness)
+        self.enroller = Enroller(gallery, looker, self.refitter)
+        self._corrector = Corrector(gallery, looker.model, self.refitter, self.enroller)
 
     def people(self) -> list[Person]:
         self.gallery.forget_expired()
@@ -63,27 +53,53 @@ class Session:
     def forget(self, name: str) -> None:
         self.gallery.forget(name)
 
+    def merge(self, source: str, into: str, *, confirmed: bool = False) -> None:
+        """Make two names one person, called `into`, with the snapshots and visits of both.
+
+        Two plainly different faces are merged only if `confirmed`.
+        """
+        self._corrector.merge(source, into, confirmed)
+
+    def snapshots(self, name: str) -> list[Snapshot]:
+        return self._corrector.snapshots(name)
+
+    def remove_snapshots(self, snapshot_ids: Collection[int]) -> None:
+        self.gallery.remove_snapshots(snapshot_ids)
+
+    def move_snapshots(self, snapshot_ids: Collection[int], name: str) -> None:
+        """Someone who is left with no snapshot is merged into `name`."""
+        self._corrector.move(snapshot_ids, name)
+
     def enroll(
         self,
         name: str,
         photos: Photo | Iterable[Photo],
         cropped: bool = False,
         on_picture: Callable[[], None] = lambda: None,
+        *,
+        confirmed: bool = False,
     ) -> Enrolment:
-        """Add photos, folders or videos to a person, who is created if need be."""
+        """Add photos, folders or videos to a person, who is created if need be.
+
+        A face that is plainly not the person who has this name is added only if `confirmed`.
+        """
         pictures: list[Picture] = []
         for photo in _each(photos):
             pictures += files_under(Path(photo)) if isinstance(photo, str | Path) else [photo]
-        return self._enroll({tidy_name(name): pictures}, cropped, on_picture)[0]
+        return self.enroller.from_pictures(
+            {tidy_name(name): pictures}, cropped, confirmed, on_picture
+        )[0]
 
     def enroll_tree(
         self,
         folder: str | Path,
         cropped: bool = False,
         on_picture: Callable[[], None] = lambda: None,
+        *,
+        confirmed: bool = False,
     ) -> list[Enrolment]:
         """Enrol each subfolder as one person."""
-        return self._enroll(people_in(Path(folder)), cropped, on_picture)
+        return self.enroller.from_pictures(people_in(Path(folder)), cropped, confirmed, on_picture)
 
     def identify(self, photo: Photo, cropped: bool = False) -> list[Sighting]:
         """Every detection in a photo or frame, largest first."""
@@ -110,48 +126,26 @@ class Session:
             self.refitter.fresh()
             yield from run_loop(opened, self.looker, self.refitter.latest)
 
-    def this_is(self, face: Sighting, name: str) -> Enrolment:
-        """Correct a label: add this face's best snapshots to `name`."""
-        if not face.snapshots or face.look is None:
-            raise LiveRecogError("That is not a face. Try again when the face is in full view.")
-        return self._add(name, face.snapshots)
+    def this_is(self, face: Sighting, name: str, *, confirmed: bool = True) -> Enrolment:
+        """Correct a label: this face is `name` from now on, and its best snapshots are added.
 
-    def not_this_person(self, face: Sighting) -> None:
-        """Correct a label: faces like this one no longer get its name. It stores no picture."""
-        if face.name is None:
-            raise LiveRecogError("That face has no name on it, so there is nothing to correct.")
-        self.gallery.reject(face.name, np.mean([texture(shot) for shot in face.snapshots], axis=0))
+        Where the name was typed, and may be someone else's, pass `confirmed=False` first.
+        """
+        return self._corrector.this_is(face, name, confirmed)
 
-    def add_snapshots(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
-        """Store portraits that are already known to be this person's, as guided capture's are."""
+    def not_this_person(self, face: Sighting) -> Misfiled | None:
+        """Correct a label: this face no longer gets its name. It stores no picture.
+
+        It returns that person's snapshots that really show this face, which are set aside.
+        """
+        return self._corrector.not_this_person(face)
+
+    def add_snapshots(
+        self, name: str, portraits: Sequence[Portrait], *, confirmed: bool = False
+    ) -> Enrolment:
+        """Add the portraits of one face, as guided capture gives them."""
         self.gallery.check_lasting(name)
-        return self._add(name, portraits)
-
-    def _add(self, name: str, portraits: Sequence[Portrait]) -> Enrolment:
-        before, background = self.refitter.fresh(), self.looker.background
-        known = list(self.looker.signatures(self._portraits_of(name)))
-        codes = background.encode(portraits)
-        pairs = zip(portraits, background.signature(codes), strict=True)
-        new = [portrait for portrait, signature in pairs if not is_repeat(signature, known)]
-        if new:
-            self.gallery.add(name, new)
-        name = self.gallery.person(name).name
-        self._withdraw_vetoes(name, codes, before)
-        return Enrolment(name, len(new), resembles=_owner(codes, before, besides=name))
-
-    def owner(self, portraits: Sequence[Portrait], recogniser: Recogniser) -> str | None:
-        """The enrolled person whom any of these portraits would be named as."""
-        return _owner(self.looker.background.encode(portraits), recogniser)
-
-    def _portraits_of(self, name: str) -> list[Portrait]:
-        person = self.gallery.find(name)
-        return [self.gallery.portrait(id_) for id_ in person.snapshot_ids] if person else []
-
-    def _withdraw_vetoes(self, name: str, codes: Array, before: Recogniser) -> None:
-        """Enrolling a face as someone overrules an earlier "not this person"."""
-        for veto in before.vetoes:
-            if before.names[veto.person] == name and any(before.holds(veto, c) for c in codes):
-                self.gallery.withdraw_rejection(veto.id)
+        return self.enroller.store(self.enroller.consider(name, portraits, confirmed))
 
     def _identify(self, photo: Photo, cropped: bool, recogniser: Recogniser) -> list[Sighting]:
         try:
@@ -162,47 +156,6 @@ class Session:
             )
             raise LiveRecogError(f"Cannot read {source}: {error}") from None
         return recogniser.label(self.looker.looks(grey, cropped))
-
-    def _enroll(
-        self, people: Mapping[str, Sequence[Picture]], cropped: bool, on_picture: Callable[[], None]
-    ) -> list[Enrolment]:
-        def read(name: str) -> Intake:
-            try:
-                self.gallery.check_lasting(name)
-            except NameTaken as error:
-                return Intake([], [], [], [Note(name, str(error))], [])
-            return take_in(people[name], self.looker, self._portraits_of(name), cropped, on_picture)
-
-        before = self.refitter.fresh()
-        results: list[Enrolment] = []
-        means = np.zeros((len(people), self.looker.background.parts["asymmetry"].stop), np.float32)
-        for row, (name, intake) in enumerate(zip(people, in_parallel(read, people), strict=True)):
-            result = Enrolment(
-                name, len(intake.portraits), tuple(intake.skipped), tuple(intake.advice)
-            )
-            if intake.portraits:
-                self.gallery.add(name, intake.portraits, takes=intake.takes)
-                # `before` knows who was enrolled already, but not the people earlier in this batch.
-                means[row] = unit(np.mean(intake.signatures, axis=0))
-                closest = np.append(means[:row] @ means[row], np.float32(SAME_FACE)).argmax()
-                twin = results[closest].name if closest < row else None
-                codes = self.looker.background.encode(intake.portraits)
-                resembles = _owner(codes, before, name) or twin
-                result = replace(result, name=self.gallery.person(name).name, resembles=resembles)
-                self._withdraw_vetoes(result.name, codes, before)
-            results.append(result)
-        gallery_codes(self.gallery)  # fills the cache, so that the next start is quick
-        return results
-
-
-def _owner(codes: Array, recogniser: Recogniser, besides: str | None = None) -> str | None:
-    others = [
-        match
-        for match in recogniser.match(codes)
-        if match and match.score > recogniser.threshold
-        if besides is None or name_key(match.closest) != name_key(besides)
-    ]
-    return max(others, key=lambda match: match.score).closest if others else None
 
 
 def _each(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:
@@ -233,7 +186,7 @@ def open_gallery(
     if detector == "yunet" or yunet_model:
         from cascades.yunet import YuNetDetector
 
-        looker = Looker(YuNetDetector(Path(yunet_model) if yunet_model else None))
+        looker = Looker(shipped_model(), YuNetDetector(Path(yunet_model) if yunet_model else None))
     else:
-        looker = Looker()
+        looker = Looker(shipped_model())
     return Session(gallery, looker, features, strictness)

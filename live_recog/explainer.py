@@ -7,10 +7,11 @@ import numpy as np
 
 from cascades.arrays import Array
 from enroll.gallery import Gallery
-from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.basis import Basis, fit_basis, unit
 from live_recog.face_space import Rebuilt, gallery_eigenfaces, rebuild
-from live_recog.recogniser import Match, Recogniser
+from live_recog.recognition.decision import Decision
+from live_recog.recognition.model import Model
+from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import Look
 
 RANKS = (1, 5, 15, 50, 150)
@@ -24,7 +25,7 @@ class Explanation:
     eigenfaces: Basis
     distance: float
     """From face space. A typical face is at 1."""
-    closest: list[Match]
+    closest: list[Decision]
     places: dict[str, complex]
     """Enrolled people on a map, within about 1 of its centre."""
     place: complex
@@ -43,13 +44,15 @@ class _Fitted:
 class Explainer:
     """Refits in the background when the recogniser changes, so that drawing never waits."""
 
-    def __init__(self, gallery: Gallery) -> None:
-        self._gallery = gallery
-        self._fitted = _Fitted(None, shipped_background().eigenfaces, (), np.empty(0), np.empty(0))
+    def __init__(self, gallery: Gallery, model: Model) -> None:
+        self._gallery, self._model = gallery, model
+        self._fitted = _Fitted(
+            None, self._model.background.eigenfaces, (), np.empty(0), np.empty(0)
+        )
         self._fitting: threading.Thread | None = None
 
     def explain(self, look: Look, recogniser: Recogniser) -> Explanation:
-        fitted, background = self._fitted, shipped_background()
+        fitted, background = self._fitted, self._model.background
         if fitted.recogniser is not recogniser and not (self._fitting and self._fitting.is_alive()):
             self._fitting = threading.Thread(target=self.fit, args=(recogniser,))
             self._fitting.start()
@@ -64,7 +67,7 @@ class Explainer:
             crop,
             rebuild(fitted.eigenfaces, crop, RANKS),
             fitted.eigenfaces,
-            float(look.code[background.parts["distance"].start]),
+            float(background.distance(look.code)),
             recogniser.rank(look.code[None], 3)[0] if look.is_face else [],
             dict(zip(on_map, fitted.places.tolist(), strict=False)),
             place,
@@ -72,9 +75,9 @@ class Explainer:
 
     def fit(self, recogniser: Recogniser) -> None:
         means = recogniser.templates.means[:_MOST_ON_MAP].astype(np.float32)
-        signatures = shipped_background().signature(means)
+        signatures = self._model.background.signature(means)
         names = recogniser.names[:_MOST_ON_MAP]
-        eigenfaces = gallery_eigenfaces(self._gallery)
+        eigenfaces = gallery_eigenfaces(self._gallery, self._model)
         self._fitted = _Fitted(recogniser, eigenfaces, names, signatures, _places(signatures))
 
 

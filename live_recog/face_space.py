@@ -7,9 +7,9 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.face import CROP_PX
 from enroll.gallery import Gallery, NotEnrolled
-from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.basis import Basis
 from live_recog.eigenfaces.features import pixels
+from live_recog.recognition.model import Model
 
 RANK = 150
 # The background counts as this many snapshots: enough to rebuild a stranger from a gallery of one.
@@ -25,18 +25,18 @@ class Rebuilt:
     """For each rank, the face rebuilt from that many eigenfaces, as a uint8 crop."""
 
 
-def gallery_eigenfaces(gallery: Gallery) -> Basis:
+def gallery_eigenfaces(gallery: Gallery, model: Model) -> Basis:
     """The snapshots' principal components, on top of the background's."""
-    ids = [id_ for person in gallery.people() for id_ in person.snapshot_ids]
+    ids = [id_ for person in gallery.people() for id_ in person.in_use]
     try:
         crops = [gallery.portrait(id_).crop() for id_ in ids[:: len(ids) // _MOST_SNAPSHOTS + 1]]
     except NotEnrolled:
-        return gallery_eigenfaces(gallery)  # another program removed a snapshot meanwhile
-    return eigenfaces_over_background(pixels(np.array(crops).reshape(-1, CROP_PX, CROP_PX)))
+        return gallery_eigenfaces(gallery, model)  # another program removed a snapshot meanwhile
+    return eigenfaces_over_background(pixels(np.array(crops).reshape(-1, CROP_PX, CROP_PX)), model)
 
 
-def eigenfaces_over_background(rows: Array) -> Basis:
-    return shipped_background().eigenfaces.refitted(rows, _BACKGROUND_WEIGHT, RANK)
+def eigenfaces_over_background(rows: Array, model: Model) -> Basis:
+    return model.background.eigenfaces.refitted(rows, _BACKGROUND_WEIGHT, RANK)
 
 
 def rebuild(basis: Basis, crop: Array, ranks: tuple[int, ...]) -> Rebuilt:

@@ -7,7 +7,7 @@ import cv2
 
 from cascades.pose import Pose, cut
 from live_recog.looking import Looker
-from live_recog.recogniser import Recogniser
+from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult
 from live_recog.sources.frame import Frame, Source
 from live_recog.threads import library_threads_off
@@ -55,7 +55,7 @@ def _carried_over(earlier: FrameResult | None, frame: Frame) -> FrameResult:
         pose = Pose(complex(x + width / 2, y + height / 2), max(width, height))
         if _still_there(earlier.frame, frame, pose):
             kept.append(face)
-    return FrameResult(frame, tuple(kept))
+    return FrameResult(frame, tuple(kept), earlier.withdrawn)
 
 
 def _still_there(earlier: Frame, frame: Frame, pose: Pose) -> bool:

@@ -6,7 +6,8 @@ from enum import StrEnum
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
 from cascades.pose import Box
-from live_recog.eigenfaces.scoring import confidence
+from live_recog.eigenfaces.calibration import confidence
+from live_recog.recognition.decision import Decision, Reason
 from live_recog.sources.frame import Frame
 
 
@@ -15,6 +16,10 @@ class Label(StrEnum):
     UNKNOWN = "unknown"
     NOT_FACE = "not_face"
     CHECKING = "checking"
+
+    @classmethod
+    def of(cls, decision: Decision, checking: bool) -> "Label":
+        return cls.KNOWN if decision.name else cls.CHECKING if checking else cls.UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +43,22 @@ class Sighting:
     """The latest look at this face."""
     snapshots: tuple[Portrait, ...] = field(default=(), repr=False, compare=False)
     """Its best pictures so far, held in memory in case the user corrects the label."""
+    reason: Reason | None = None
+    """Why it has its name, or has none. None if it is not a face."""
+
+    @classmethod
+    def of(
+        cls,
+        box: Box,
+        decision: Decision,
+        look: Look,
+        snapshots: tuple[Portrait, ...],
+        track: int | None = None,
+        checking: bool = False,
+    ) -> "Sighting":
+        label = Label.of(decision, checking)
+        score = None if decision.closest is None else decision.score
+        return cls(box, label, decision.closest, score, track, look, snapshots, decision.reason)
 
     @property
     def name(self) -> str | None:
@@ -64,6 +85,8 @@ class FrameResult:
     frame: Frame
     faces: tuple[Sighting, ...]
     """Largest first."""
+    withdrawn: frozenset[tuple[int, str]] = frozenset()
+    """(track, name) for recent tracks whose name a correction has shown to be wrong."""
 
     @property
     def main_face(self) -> Sighting | None:

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from live_recog import open_gallery
 from live_recog.demo.scene import enroll_cast
 from live_recog.looking import Looker
+from live_recog.recognition.model import shipped_model
 from tests.support import ROOT, require
 
 settings.register_profile(
@@ -31,7 +32,7 @@ def _own_folders(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def looker():
-    return Looker()
+    return Looker(shipped_model())
 
 
 @pytest.fixture

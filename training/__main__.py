@@ -6,11 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from cascades import aligner
-from live_recog.eigenfaces import background
+from live_recog.eigenfaces.background import Background
+from live_recog.eigenfaces.calibration import Calibration
+from live_recog.recognition.model import BACKGROUND_FILE, PARTS, calibration_file
 from training.aligner import fit_aligner
-from training.background import fit_background, training_portraits
-from training.clarity import texture_pairs
+from training.background import fit_background, measure_copies, usable
+from training.calibration import fit_calibration, outcomes
+from training.scoring_sets import FITTED
 from training.teacher import label, photos_in, read_grey
+from training.trials import Trials, real_trials, simulated_trials
 
 _STEPS = ("aligner", "background", "calibration")
 
@@ -21,27 +25,51 @@ def main() -> None:
     parser.add_argument("--faces", nargs="+", default=["lfw", "faces94", "london"])
     parser.add_argument("--scenes", default="nonfaces", help="pictures with no face")
     parser.add_argument("--teacher", default="face_detection_yunet_2023mar.onnx")
-    parser.add_argument("--steps", nargs="+", choices=_STEPS, default=_STEPS)
+    parser.add_argument("--start", choices=_STEPS, default=_STEPS[0], help="keep earlier steps")
+    parser.add_argument("--left-out", action="store_true", help="also fit without each real set")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    data: Path = options.data
+    data, seed, steps = options.data, options.seed, _STEPS[_STEPS.index(options.start) :]
 
-    if {"aligner", "background"} & set(options.steps):
-        examples = label([data / name for name in options.faces], data / options.teacher)
-        print(f"{len(examples)} photos labelled", flush=True)
-    if "aligner" in options.steps:
+    examples = label([data / name for name in options.faces], data / options.teacher)
+    print(f"{len(examples)} photos labelled", flush=True)
+    if "aligner" in steps:
         # Every second scene is kept back, to measure false faces on.
         scenes = [read_grey(path) for path in photos_in(data / options.scenes)[::2]]
-        fit_aligner(examples, scenes, np.random.default_rng(options.seed)).save(aligner.WEIGHTS)
-    if "background" in options.steps:
-        rng = np.random.default_rng(options.seed)
-        portraits, people = training_portraits(examples, aligner.shipped_aligner(), rng)
-        pairs = texture_pairs(examples, aligner.shipped_aligner(), rng)
-        fit_background(portraits, people, pairs).save(background.WEIGHTS)
-    if "calibration" in options.steps:
-        from training.calibration import calibrate
+        fit_aligner(examples, scenes, np.random.default_rng(seed)).save(aligner.WEIGHTS)
+    examples = usable(examples, aligner.shipped_aligner())
+    measured = measure_copies(examples, seed)
+    if "background" in steps:
+        fit_background(examples, measured, seed).save(BACKGROUND_FILE)
+    background = Background.load(BACKGROUND_FILE)
+    trials = real_trials([data / name for name in FITTED], background, seed)
+    trials += simulated_trials(examples, measured, background, seed)
+    for features in PARTS:
+        fit_calibration(trials, features, seed).save(calibration_file(features))
+    report(trials, options.left_out, seed)
 
-        calibrate(data, options.seed)
+
+def report(trials: list[Trials], left_out: bool, seed: int) -> None:
+    """Over random galleries of every size, so these are not the protocols' figures."""
+    shipped = Calibration.load(calibration_file("texture"))
+    print(
+        "thresholds:",
+        dict(zip(shipped.shares.tolist(), shipped.thresholds.round(2).tolist(), strict=True)),
+    )
+    rooms = np.array([outcomes(shipped, t, "texture") for t in trials if t.simulated])
+    print(
+        f"{len(rooms)} simulated groups: misnamed {rooms[:, 1].mean():.2f} on average, "
+        f"over 1 in {np.mean(rooms[:, 1] > 1):.1%} of them, and {rooms[:, 1].max():.1f} at worst"
+    )
+    for group in (group for group in trials if not group.simulated):
+        line = "{:10} named {:5.1f}  misnamed {:.2f}".format(
+            group.source, *outcomes(shipped, group, "texture")
+        )
+        if left_out:
+            rest = [t for t in trials if FITTED.get(str(t.source)) != FITTED[str(group.source)]]
+            without = fit_calibration(rest, "texture", seed)
+            line += "   left out: {:5.1f}  {:.2f}".format(*outcomes(without, group, "texture"))
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

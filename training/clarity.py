@@ -6,7 +6,7 @@ fine code is to the original's. Half are relit first, so that harsh light does n
 
 import numpy as np
 
-from cascades.aligner import Aligner
+from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
 from cascades.face import Portrait
 from cascades.pose import Pose
@@ -19,19 +19,16 @@ _FACE_PX = (28, 130)
 _RIDGE = 3.0
 
 
-def texture_pairs(examples: list[Example], aligner: Aligner, rng: np.random.Generator) -> Array:
-    """(n, 2, d): each photo's texture, and its texture through a poor camera."""
-    pairs = []
-    for example in examples:
-        grey, pose = example.grey, Pose.of(example.landmarks)
-        if rng.random() < 0.5:
-            grey = (grey * side_light(grey.shape, pose, rng)).clip(0, 255).astype(np.uint8)
-        landmarks = aligner.align(grey, pose, first_stage=1)[0]
-        scale = min(np.exp(rng.uniform(*np.log(_FACE_PX))) / pose.width, 1.0)
-        camera = Camera(scale, rng.uniform(0.15, 1), rng.uniform(0, 4), int(rng.integers(20, 100)))
-        copy = Portrait.take(camera.shoot(grey, rng), (landmarks + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
-        pairs.append([texture(Portrait.take(grey, landmarks)), texture(copy)])
-    return np.array(pairs)
+def texture_pair(example: Example, rng: np.random.Generator) -> Array:
+    """(2, d): a photo's texture, and its texture through a poor camera."""
+    grey, pose = example.grey, Pose.of(example.landmarks)
+    if rng.random() < 0.5:
+        grey = (grey * side_light(grey.shape, pose, rng)).clip(0, 255).astype(np.uint8)
+    landmarks = shipped_aligner().align(grey, pose, first_stage=1)[0]
+    scale = min(np.exp(rng.uniform(*np.log(_FACE_PX))) / pose.width, 1.0)
+    camera = Camera(scale, rng.uniform(0.15, 1), rng.uniform(0, 4), int(rng.integers(20, 100)))
+    copy = Portrait.take(camera.shoot(grey, rng), (landmarks + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
+    return np.array([texture(Portrait.take(grey, landmarks)), texture(copy)])
 
 
 def fit_clarity(centred_pairs: Array, fine: Projection) -> Array:

@@ -17,6 +17,12 @@ class Camera:
     """In grey levels."""
     jpeg_quality: int
 
+    @classmethod
+    def poor(cls, rng: np.random.Generator) -> "Camera":
+        """Small, dim, noisy or blocky, or several of those."""
+        scale, exposure = np.exp(rng.uniform(np.log([0.45, 0.25]), 0)).tolist()
+        return cls(scale, exposure, rng.uniform(0, 3), int(rng.integers(20, 95)))
+
     def shoot(self, grey: Array, rng: np.random.Generator) -> Array:
         small = cv2.resize(grey, None, fx=self.scale, fy=self.scale, interpolation=cv2.INTER_AREA)
         noisy = small * self.exposure + rng.normal(0, self.noise, small.shape)
@@ -52,9 +58,8 @@ def _face_coordinates(shape: tuple[int, ...], pose: Pose) -> tuple[Array, Array]
     return points.real, points.imag
 
 
-def side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
-    """Lambertian shading of a rough head: a dome with a nose, eye sockets and lips."""
-    x, y = _face_coordinates(shape, pose)
+def head_depth(x: Array, y: Array) -> Array:
+    """A rough head, in face widths: a dome with a nose, eye sockets and lips."""
 
     def bump(at_x: float, at_y: float, wide: float, tall: float) -> Array:
         return np.asarray(np.exp(-(((np.abs(x) - at_x) / wide) ** 2) - ((y - at_y) / tall) ** 2))
@@ -62,6 +67,12 @@ def side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> 
     depth = 0.55 * np.exp(-((x / 0.5) ** 4) / 2 - (x / 0.6) ** 2 - ((y - 0.05) / 0.85) ** 4)
     depth += 0.10 * bump(0, 0.07, 0.08, 0.09) + 0.05 * bump(0, -0.06, 0.05, 0.13)
     depth += 0.025 * bump(0, 0.3, 0.16, 0.07) - 0.05 * bump(0.19, -0.14, 0.13, 0.08)
+    return np.asarray(depth)
+
+
+def side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
+    """Lambertian shading of a rough head."""
+    depth = head_depth(*_face_coordinates(shape, pose))
     slope_y, slope_x = np.gradient(depth * np.float32(pose.width))
     light_x, light_y = rng.normal(0, 1, 2) * [1.0, 0.7] * rng.choice([0.8, 2.0, 4.0])
     facing = (1 - slope_x * light_x - slope_y * light_y) / np.sqrt(1 + slope_x**2 + slope_y**2)

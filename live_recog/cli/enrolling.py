@@ -1,7 +1,10 @@
 """The enroll command."""
 
 import os
+import shlex
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,10 +13,12 @@ from typer import Argument, Option
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
 from live_recog.cli.options import DetectorName, open_session
-from live_recog.cli.terminal import count, progress, say
+from live_recog.cli.terminal import agrees, count, progress, say
 
 if TYPE_CHECKING:
-    from live_recog.api import Enrolment, Session
+    from cascades.face import Portrait
+    from live_recog.api import Session
+    from live_recog.recognition.enrolment import Enrolment
 
 
 def enroll(
@@ -26,6 +31,9 @@ def enroll(
     ] = None,
     tree: Annotated[Path | None, Option(metavar="FOLDER", help="One subfolder a person.")] = None,
     cropped: options.Cropped = False,
+    yes: Annotated[
+        bool, Option("--yes", help="Add to an existing name even if the face is plainly another.")
+    ] = False,
     source: options.SourceText = "0",
     headless: options.Headless = False,
     detector: options.Detector = DetectorName.cascade,
@@ -46,21 +54,35 @@ def enroll(
         raise LiveRecogError(f"The name comes first. Run: live-recog enroll NAME {name}")
     session = open_session(gallery, detector, yunet_model)
     if tree:
-        with progress("Enrolling", sum(map(len, people_in(tree).values()))) as step:
-            enrolments = session.enroll_tree(tree, cropped, step)
+        people = people_in(tree)
+        with progress("Enrolling", sum(map(len, people.values()))) as step:
+            first = session.enroll_tree(tree, cropped, step, confirmed=yes)
         for loose in filter(Path.is_file, entries_in(tree)):
             say(f"Skipped {loose}: it is in nobody's folder. Move it into one.")
+        enrolments = [
+            _settled(enrolment, partial(session.enroll, who, photos, cropped))
+            for enrolment, (who, photos) in zip(first, people.items(), strict=True)
+        ]
     elif paths:
+        add = partial(session.enroll, name or "", paths, cropped)
         with progress("Enrolling", sum(len(files_under(path)) for path in paths)) as step:
-            enrolments = [session.enroll(name or "", paths, cropped, step)]
+            enrolment = add(step, confirmed=yes)
+        enrolments = [_settled(enrolment, add)]
     else:
-        enrolments = [_from_camera(session, tidy_name(name or ""), source, headless)]
+        name = tidy_name(name or "")
+        keep = partial(session.add_snapshots, name, _from_camera(session, name, source, headless))
+        enrolments = [_settled(keep(confirmed=yes), keep)]
     for enrolment in enrolments:
         _report(enrolment)
     if not any(enrolment.added for enrolment in enrolments):
         if any(enrolment.skipped for enrolment in enrolments):
             raise SystemExit(1)  # each cause has had its line
         raise LiveRecogError("There are no photos or videos there. Check the path.")
+
+
+def _settled(enrolment: "Enrolment", add: Callable[..., "Enrolment"]) -> "Enrolment":
+    question = f"This is plainly not the {enrolment.name} who is enrolled. Add it to them anyway?"
+    return add(confirmed=True) if enrolment.needs_confirmation and agrees(question) else enrolment
 
 
 def _report(enrolment: "Enrolment") -> None:
@@ -75,24 +97,24 @@ def _report(enrolment: "Enrolment") -> None:
     if enrolment.resembles:
         say(
             f"{enrolment.name} looks like {enrolment.resembles}, who is also enrolled. If they are "
-            "one person, forget one name: a face with two names is often called unknown."
+            "one person, merge them, since a face with two names is often called unknown: "
+            f"live-recog people merge {shlex.join([enrolment.name, enrolment.resembles])}"
         )
 
 
-def _from_camera(session: "Session", name: str, source: str, headless: bool) -> "Enrolment":
-    from enroll.guided import GuidedCapture
-    from live_recog.capturing import guide
+def _from_camera(session: "Session", name: str, source: str, headless: bool) -> "list[Portrait]":
+    from live_recog.capturing import capture_of, guide
     from live_recog.sources.opening import camera_device, open_source
     from live_recog.window.screen import ESCAPE, Screen, has_screen
     from live_recog.window.view import draw_guidance
 
     session.gallery.check_lasting(name)
-    capture, said = GuidedCapture(), ""
+    capture, said = capture_of(None, session.looker), ""
     with ExitStack() as stack:
         opened = stack.enter_context(closing(open_source(source, "camera")))
         screen = stack.enter_context(closing(Screen())) if not headless and has_screen() else None
         for result in stack.enter_context(closing(session.watch(opened))):
-            guidance = guide(capture, result)
+            guidance = guide(capture, result, session.looker, name)
             if guidance.state == "done":
                 break
             if guidance.state == "abandoned":
@@ -109,4 +131,4 @@ def _from_camera(session: "Session", name: str, source: str, headless: bool) -> 
                 line := guidance.prompt + (f" ({guidance.advice})" if guidance.advice else "")
             ) != said:
                 say(said := line)
-    return session.add_snapshots(name, capture.snapshots())
+    return capture.snapshots()

@@ -12,12 +12,14 @@ from typer import Argument, Option
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
 from live_recog.cli.outputs import check_output, starts_with
-from live_recog.cli.terminal import count, say
+from live_recog.cli.terminal import agrees, count, say
 
 if TYPE_CHECKING:
     from enroll.gallery import Gallery
 
-app = typer.Typer(help="List, rename, forget, back up and export people.", rich_markup_mode=None)
+app = typer.Typer(
+    help="List, rename, merge, repair, forget, back up and export people.", rich_markup_mode=None
+)
 
 
 def _open(path: Path | None) -> "Gallery":
@@ -37,6 +39,7 @@ def list_people(as_json: options.Json = False, gallery: options.GalleryFile = No
         return
     for person in people:
         briefly = ", just for today" * bool(person.expires)
+        briefly += f", {len(person.set_aside)} set aside" * bool(person.set_aside)
         print(f"{person.name}  ({count(len(person.snapshot_ids), 'snapshot')}{briefly})")
     if not people:
         say(f"Nobody is enrolled in {opened.path}. Run: live-recog enroll NAME")
@@ -52,9 +55,67 @@ def rename(old: str, new: str, gallery: options.GalleryFile = None) -> None:
 
 
 @app.command()
+def merge(
+    source: Annotated[str, Argument(metavar="FROM", help="The name that goes.")],
+    into: Annotated[str, Argument(metavar="INTO", help="The name that stays.")],
+    yes: options.Yes = False,
+    gallery: options.GalleryFile = None,
+) -> None:
+    """Make two names one person, with the snapshots and visits of both."""
+    from live_recog.recognition.corrections import Unconfirmed
+
+    session = options.open_session(gallery)
+    source, into = session.gallery.person(source).name, session.gallery.person(into).name
+    try:
+        session.merge(source, into, confirmed=yes)
+    except Unconfirmed as doubt:
+        if not agrees(f"{doubt} Merge them anyway?"):
+            raise LiveRecogError(f"{doubt} If they are one person, add --yes.") from None
+        session.merge(source, into, confirmed=True)
+    print(f"Merged {source} into {into}.")
+
+
+@app.command()
+def snapshots(
+    name: str,
+    as_json: options.Json = False,
+    output: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write them to a new folder, as ID.png.")
+    ] = None,
+    gallery: options.GalleryFile = None,
+) -> None:
+    """List a person's snapshots, and point out any that show someone else."""
+    from enroll.tree import export_pictures
+
+    found = options.open_session(gallery).snapshots(name)
+    if output:
+        export_pictures({f"{snapshot.id}.png": snapshot.grey for snapshot in found}, output)
+        say(f"Wrote {count(len(found), 'snapshot')} to {output}.")
+    if as_json:
+        print(json.dumps([snapshot.to_json() for snapshot in found]))
+        return
+    for snapshot in found:
+        notes = ", seems to show someone else" * snapshot.stray
+        notes += ", set aside by a correction" * snapshot.set_aside
+        print(f"{snapshot.id}  (take {snapshot.take + 1}{notes})")
+
+
+@app.command()
+def remove_snapshot(
+    ids: Annotated[
+        list[int], Argument(metavar="ID...", min=0, max=2**63 - 1, help="From people snapshots.")
+    ],
+    gallery: options.GalleryFile = None,
+) -> None:
+    """Erase snapshots."""
+    _open(gallery).remove_snapshots(set(ids))
+    print(f"Removed {count(len(set(ids)), 'snapshot')}.")
+
+
+@app.command()
 def forget(
     name: str,
-    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    yes: options.Yes = False,
     gallery: options.GalleryFile = None,
 ) -> None:
     """Erase a person, their snapshots and their visits."""

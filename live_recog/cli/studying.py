@@ -31,12 +31,12 @@ def evaluate(
     gallery: options.GalleryFile = None,
 ) -> None:
     """Measure how often your people are named, and how often strangers would be."""
-    from live_recog import evaluation
+    from live_recog.recognition import evaluation
 
     session = open_session(gallery, detector, yunet_model, strictness, features)
     faces = _load(session, folder, cropped)
-    percent = session.refitter.fresh().strictness
-    found = evaluation.evaluate(faces, features.value, percent)
+    percent, found = faces.strictness, evaluation.evaluate(faces)
+    strays = evaluation.stray_snapshots(faces, session.looker.model)
     members, strangers = len(found.members), len(found.strangers)
     if as_json:
         summary = {
@@ -49,6 +49,7 @@ def evaluate(
             "strangers_named": found.strangers_named,
             "confusions": found.confusions,
             "retake": found.retake,
+            "strays": strays,
         }
         print(json.dumps(summary))
         return
@@ -68,6 +69,13 @@ def evaluate(
         [
             f"{who} was called {other} in {count(n, 'snapshot')}"
             for who, other, n in found.confusions
+        ],
+    )
+    _section(
+        "Snapshots that seem to show someone else",
+        [
+            f"{name}: if so, run live-recog people remove-snapshot {' '.join(map(str, ids))}"
+            for name, ids in strays.items()
         ],
     )
     _section("Worth retaking", [f"{name}: {why}" for name, why in found.retake.items()])
@@ -107,9 +115,9 @@ def _load(session: "Session", tree: Path | None, cropped: bool) -> "FaceSet":
     from live_recog.faceset import FaceSet
 
     if tree is None:
-        return FaceSet.of_gallery(session.gallery)
+        return FaceSet.of_gallery(session.refitter)
     with progress("Reading", sum(map(len, people_in(tree).values()))) as step:
-        faces = FaceSet.of_tree(tree, session.looker, cropped, step)
+        faces = FaceSet.of_tree(tree, session.looker, session.refitter, cropped, step)
     for note in faces.skipped:
         say(f"Skipped {note.source}: {note.text}")
     return faces

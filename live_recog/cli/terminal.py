@@ -5,11 +5,18 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import typer
+
 from live_recog.passwords import without_secrets
 
 
 def say(message: str) -> None:
     print(one_line(without_secrets(message)), file=sys.stderr, flush=True)
+
+
+def agrees(question: str) -> bool:
+    """Whether the user says yes. With no terminal to ask at, they do not."""
+    return sys.stdin.isatty() and typer.confirm(one_line(question), err=True)
 
 
 def one_line(text: str) -> str:

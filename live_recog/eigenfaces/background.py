@@ -3,16 +3,17 @@
 A code is one float32 vector, with the parts that `Background.parts` names:
 
     fine, coarse, asymmetry   texture in three whitened eigenspaces, at unit length
-    pixels                    plain eigenface coefficients, at unit length
-    conditions                the leading coarse-texture coefficients: mostly light, pose and camera
+    pixels, detail            plain eigenface coefficients, and the same whitened, at unit length
+    shape, conditions         coarse-texture coefficients, and the leading ones whitened, likewise
+    room                      texture along the directions that light and cameras move it, likewise
     clarity                   the share of the face's fine detail that the picture seems to keep
     distance                  from face space, as a multiple of the typical face's
+    commonness                how much of the face lies where faces vary most, so matches by chance
 """
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -24,10 +25,10 @@ from live_recog.eigenfaces.basis import Basis, unit
 from live_recog.eigenfaces.features import ASYMMETRY, COARSE, FINE, pixels, texture
 from live_recog.eigenfaces.projection import Projection
 
-WEIGHTS = Path(__file__).parent / "weights" / "background.npz"
-
 CHANNELS = {"fine": FINE, "coarse": COARSE, "asymmetry": ASYMMETRY}
 CONDITIONS_RANK = 50
+TRAITS = ("clarity", "distance", "commonness")
+"""The parts that are one number each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,10 @@ class Background:
     typical_distance: float
     eigenfaces: Basis
     """Of pixels."""
+    room_directions: Array
+    """(k, texture size)"""
+    room_origin: Array
+    """(k,) where a face in ordinary light lies along them."""
     variances: Array
     """Of each entry of a code, over faces in general. Within a part they are uncorrelated."""
 
@@ -50,21 +55,22 @@ class Background:
         sizes = {name: len(self.projections[name].whole) for name in CHANNELS}
         sizes |= {
             "pixels": len(self.eigenfaces.spread),
+            "detail": len(self.eigenfaces.spread),
+            "shape": len(self.face_space.spread),
             "conditions": CONDITIONS_RANK,
-            "clarity": 1,
-            "distance": 1,
+            "room": len(self.room_directions),
         }
+        sizes |= dict.fromkeys(TRAITS, 1)
         ends = accumulate(sizes.values())
         return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
     @property
     def code_size(self) -> int:
-        return int(self.parts["distance"].stop)
+        return int(self.parts[TRAITS[-1]].stop)
 
-    @cached_property
-    def recipe(self) -> int:
-        """Changes whenever training does, which makes stored codes stale."""
-        return zlib.crc32(self.variances.tobytes())
+    @property
+    def signature_size(self) -> int:
+        return int(self.parts["asymmetry"].stop)
 
     def encode(self, portraits: Sequence[Portrait]) -> Array:
         """(n, code_size). A batch is several times cheaper than its faces one by one."""
@@ -76,24 +82,44 @@ class Background:
         )
 
     def encode_rows(self, textures: Array, pixel_rows: Array | None = None) -> Array:
-        """Codes from features. Without `pixel_rows`, the pixels part is zero."""
+        """Codes from features. Without `pixel_rows`, the parts made of pixels are zero."""
         centred = textures - self.texture_mean
-        parts = [
-            self.projections[name].project(centred[:, span]) for name, span in CHANNELS.items()
-        ]
+        parts = {
+            name: self.projections[name].project(centred[:, span])
+            for name, span in CHANNELS.items()
+        }
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
-        parts.append(unit(self.eigenfaces.project(pixel_rows)))
+        plain = self.eigenfaces.project(pixel_rows)
         shape = self.face_space.project(textures[:, COARSE])
-        parts.append(unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]))
-        parts.append(centred @ self.clarity[:-1, None] + self.clarity[-1])
         missed = np.linalg.norm(textures[:, COARSE] - self.face_space.rebuild(shape), axis=1)
-        parts.append(missed[:, None] / self.typical_distance)
-        return np.hstack(parts, dtype=np.float32)
+        parts |= {
+            "pixels": unit(plain),
+            "detail": unit(plain / self.eigenfaces.spread),
+            "shape": unit(shape),
+            "conditions": unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]),
+            "room": unit(centred @ self.room_directions.T - self.room_origin),
+            "clarity": centred @ self.clarity[:-1] + self.clarity[-1],
+            "distance": missed / self.typical_distance,
+            "commonness": np.sum(
+                [
+                    np.log(
+                        parts[name] ** 2 @ self.variances[self.parts[name]] * parts[name].shape[1]
+                    )
+                    for name in CHANNELS
+                ],
+                axis=0,
+            ),
+        }
+        return np.column_stack([parts[name] for name in self.parts]).astype(np.float32)
+
+    def distance(self, codes: Array) -> Array:
+        """From face space. A typical face is at 1."""
+        return codes[..., self.parts["distance"].start]
 
     def signature(self, codes: Array) -> Array:
         """Unit vectors whose dot product says how alike two faces are, with no gallery."""
-        return unit(codes[..., : self.parts["asymmetry"].stop])
+        return unit(codes[..., : self.signature_size].astype(np.float32, copy=False))
 
     def save(self, path: Path) -> None:
         """Matrices are stored as 8-bit rows with a scale each, which costs no accuracy."""
@@ -101,9 +127,10 @@ class Background:
             "texture_mean": self.texture_mean,
             "clarity": self.clarity,
             "typical_distance": np.array(self.typical_distance),
+            "room_origin": self.room_origin,
             "variances": self.variances,
         }
-        matrices: dict[str, Array] = {}
+        matrices = {"room_directions": self.room_directions}
         for name, projection in self.projections.items():
             arrays[f"{name}_mean"] = projection.mean
             matrices |= {f"{name}_patches": projection.patches, name: projection.whole}
@@ -135,10 +162,7 @@ class Background:
                 basis("face_space"),
                 float(stored["typical_distance"]),
                 basis("eigenfaces"),
+                matrix("room_directions"),
+                stored["room_origin"],
                 stored["variances"],
             )
-
-
-@cache
-def shipped_background() -> Background:
-    return Background.load(WEIGHTS)

@@ -11,7 +11,6 @@ import numpy as np
 
 from cascades.arrays import Array
 from live_recog.eigenfaces.background import CHANNELS, Background
-from live_recog.eigenfaces.basis import unit
 
 # The background counts as this many snapshots, plus an even floor. Flat from 10 to 100.
 _BACKGROUND_WEIGHT = 20.0
@@ -29,8 +28,8 @@ class Templates:
     """For each part, (people, k). Over faces in general, scores have mean 0 and spread 1."""
     means: Array
     """(people, code_size) float16 mean codes."""
-    sameness: Array
-    """(people,): 1 where the snapshots are all alike, less the more they vary."""
+    counts: Array
+    """(people,) snapshots."""
 
 
 def fit_templates(
@@ -38,20 +37,17 @@ def fit_templates(
 ) -> Templates:
     """`codes` is (n, code_size), grouped by person; person i has `counts[i]` rows."""
     means = np.empty((len(counts), codes.shape[1]), np.float16)
-    sameness = np.empty(len(counts), np.float32)
-    asymmetry, fine = background.parts["asymmetry"], background.parts["fine"]
+    asymmetry = background.parts["asymmetry"]
     for person, end in enumerate(np.cumsum(counts)):
         own = codes[end - counts[person] : end].astype(np.float32)
         own[own[:, asymmetry] @ own[0, asymmetry] < _MIRRORED_BELOW, asymmetry] *= -1
-        mean = own.mean(axis=0)
-        means[person], sameness[person] = mean, np.linalg.norm(mean[fine])
+        means[person] = own.mean(axis=0)
     spans = {name: background.parts[name] for name in parts}
     weights = {
         name: _ridge(codes[:, span], means[:, span], background.variances[span])
         for name, span in spans.items()
     }
-    weights["conditions"] = unit(means[:, background.parts["conditions"]].astype(np.float32))
-    return Templates(weights, means, sameness)
+    return Templates(weights, means, np.asarray(counts))
 
 
 def _ridge(rows: Array, means: Array, variances: Array) -> Array:

@@ -18,8 +18,10 @@ from live_recog.kiosk.limits import TooFast
 from live_recog.kiosk.live_socket import live_router
 from live_recog.kiosk.people_api import people_router
 from live_recog.kiosk.recognition_api import recognition_router
+from live_recog.recognition.corrections import Unconfirmed
 
 _HERE = Path(__file__).parent
+_CONFIRM = "To go ahead, send it again with confirmed set to true."
 _STATUSES: dict[type, int] = {NotEnrolled: 404, NameTaken: 409, TooFast: 429, GalleryError: 503}
 
 
@@ -32,6 +34,10 @@ def make_app(hub: Hub, token: str, host: str) -> ASGIApp:
     @app.exception_handler(LiveRecogError)
     def explain(_: Request, error: LiveRecogError) -> Response:
         return JSONResponse({"detail": str(error)}, _STATUSES.get(type(error), 400))
+
+    @app.exception_handler(Unconfirmed)
+    def ask(_: Request, error: Unconfirmed) -> Response:
+        return JSONResponse({"detail": f"{error} {_CONFIRM}", "question": str(error)}, 409)
 
     @app.exception_handler(RequestValidationError)
     def explain_form(_: Request, error: RequestValidationError) -> Response:

@@ -69,7 +69,7 @@ class Hub:
     def announce(self, event: Event) -> None:
         if event.name and event.kind == "arrival":
             self.visit_numbers[event.name] = event.visit
-        elif event.name:
+        elif event.name and event.kind == "departure":
             self.visit_numbers.pop(event.name, None)
         self.events.send(event)
 

@@ -31,7 +31,7 @@ class _Shared:
 class Packer:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._explainer = Explainer(hub.session.gallery)
+        self._explainer = Explainer(hub.session.gallery, hub.session.looker.model)
         self._shared: _Shared | None = None
         self._insight: tuple[object, dict[str, object]] = None, {}
 

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import cv2
 from fastapi import APIRouter, File, Form, Path, Response, UploadFile
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from cascades.errors import LiveRecogError
 from enroll.gallery import NotEnrolled, Person
 from enroll.intake import Upload
-from live_recog.api import Enrolment, Session
+from live_recog.api import Session
 from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
+from live_recog.recognition.corrections import Unconfirmed
+from live_recog.recognition.enrolment import Enrolment
 
 Id = Annotated[int, Path(ge=0, lt=2**63)]
 
@@ -21,17 +23,44 @@ class PersonOut(BaseModel):
     name: str
     snapshots: list[int]
     expires: datetime | None
+    set_aside: list[int]
 
     @classmethod
     def of(cls, person: Person) -> "PersonOut":
         expires = datetime.fromtimestamp(person.expires).astimezone() if person.expires else None
         return cls(
-            id=person.id, name=person.name, snapshots=list(person.snapshot_ids), expires=expires
+            id=person.id,
+            name=person.name,
+            snapshots=list(person.snapshot_ids),
+            expires=expires,
+            set_aside=sorted(person.set_aside),
         )
+
+
+class SnapshotOut(BaseModel):
+    id: int
+    take: int
+    stray: bool
+    set_aside: bool
+
+
+class Merge(BaseModel):
+    into: str
+    confirmed: bool = False
+
+
+class Move(BaseModel):
+    snapshots: list[Annotated[int, Field(ge=0, lt=2**63)]]
+    name: str
 
 
 class NewName(BaseModel):
     name: str
+
+
+def check_confirmed(enrolment: Enrolment) -> None:
+    if enrolment.needs_confirmation:
+        raise Unconfirmed(f"This is plainly not the {enrolment.name} who is enrolled.")
 
 
 def people_router(session: Session) -> APIRouter:
@@ -52,6 +81,7 @@ def people_router(session: Session) -> APIRouter:
         name: Annotated[str, Form()],
         photos: Annotated[list[UploadFile], File()],
         cropped: Annotated[bool, Form()] = False,
+        confirmed: Annotated[bool, Form()] = False,
     ) -> Enrolment:
         """Add photos to a person, who is created if need be."""
         if len(photos) > MAX_PHOTOS_A_REQUEST:
@@ -60,7 +90,8 @@ def people_router(session: Session) -> APIRouter:
             )
         rate.spend()
         uploads = [Upload(photo.filename or "photo", photo.file) for photo in photos]
-        enrolment = session.enroll(name, uploads, cropped)
+        enrolment = session.enroll(name, uploads, cropped, confirmed=confirmed)
+        check_confirmed(enrolment)
         if not enrolment.added:
             raise LiveRecogError(
                 " ".join(f"{note.source}: {note.text}" for note in enrolment.skipped)
@@ -77,6 +108,22 @@ def people_router(session: Session) -> APIRouter:
         """Erase a person, their snapshots and their visits."""
         session.forget(name_of(person_id))
 
+    @router.post("/people/{person_id}/merge")
+    def merge(person_id: Id, change: Merge) -> PersonOut:
+        """Make this person and the one called `into` one, under that name."""
+        session.merge(name_of(person_id), change.into, confirmed=change.confirmed)
+        return PersonOut.of(session.gallery.person(change.into))
+
+    @router.get("/people/{person_id}/snapshots")
+    def list_snapshots(person_id: Id) -> list[SnapshotOut]:
+        found = session.snapshots(name_of(person_id))
+        return [SnapshotOut.model_validate(each.to_json()) for each in found]
+
+    @router.post("/snapshots/move", status_code=204)
+    def move_snapshots(change: Move) -> None:
+        """Give snapshots to the person called `name`. Whoever is left with none is merged."""
+        session.move_snapshots(change.snapshots, change.name)
+
     @router.get("/snapshots/{snapshot_id}", response_class=Response)
     def snapshot(snapshot_id: Id) -> Response:
         """A grey PNG."""
@@ -85,6 +132,6 @@ def people_router(session: Session) -> APIRouter:
 
     @router.delete("/snapshots/{snapshot_id}", status_code=204)
     def remove_snapshot(snapshot_id: Id) -> None:
-        session.gallery.remove_snapshot(snapshot_id)
+        session.remove_snapshots([snapshot_id])
 
     return router

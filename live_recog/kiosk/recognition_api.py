@@ -12,7 +12,8 @@ from cascades.errors import LiveRecogError
 from enroll.intake import Upload
 from enroll.visits import Visit, list_visits, write_csv
 from live_recog.kiosk.hub import Hub
-from live_recog.recogniser import checked_strictness
+from live_recog.kiosk.people_api import check_confirmed
+from live_recog.recognition.recogniser import checked_strictness
 from live_recog.results import Label
 
 
@@ -34,6 +35,8 @@ class Correction(BaseModel):
     track: int
     name: str | None
     """Who the face is, or null for "not this person"."""
+    confirmed: bool = True
+    """If false, a face that is plainly not the person who has that name is refused."""
 
 
 class Settings(BaseModel):
@@ -62,7 +65,10 @@ def recognition_router(hub: Hub) -> APIRouter:
 
     @router.post("/corrections", status_code=204)
     def correct(correction: Correction) -> None:
-        """Correct the label of a face that is in view."""
+        """Correct the label of a face that is in view.
+
+        Snapshots of it that are stored under another name are then listed as `set_aside`.
+        """
         in_view = hub.latest.faces if hub.latest else ()
         face = next((face for face in in_view if face.track == correction.track), None)
         if face is None:
@@ -70,7 +76,7 @@ def recognition_router(hub: Hub) -> APIRouter:
         if correction.name is None:
             session.not_this_person(face)
         else:
-            session.this_is(face, correction.name)
+            check_confirmed(session.this_is(face, correction.name, confirmed=correction.confirmed))
 
     @router.get("/settings")
     def settings() -> Settings:

@@ -10,8 +10,9 @@ from enroll.guided import GuidedCapture
 from enroll.names import tidy_name
 from enroll.quality import several_of_similar_size
 from live_recog.api import Session
-from live_recog.capturing import faces_with_signatures, guide
+from live_recog.capturing import capture_of, guide
 from live_recog.kiosk.limits import VISITOR_ENROLMENTS_A_MINUTE, RateLimit
+from live_recog.recognition.enrolment import owner
 from live_recog.results import FrameResult
 
 CAPTURE_S = 6.0
@@ -39,16 +40,18 @@ class SelfEnrolment:
         self._rate.spend()
         if self._session.gallery.find(name):
             raise name_taken(name)
-        faces = faces_with_signatures(in_view) if in_view else []
+        faces = [face for face in (in_view.faces if in_view else ()) if face.snapshots]
         if not faces:
             raise LiveRecogError("I cannot see you. Face the camera and try again.")
-        if several_of_similar_size([face for face, _ in faces]):
+        if several_of_similar_size([face.look.face for face in faces if face.look]):
             raise LiveRecogError("I see more than one face. Step up alone and try again.")
         status = {"state": "capturing", "progress": 0, "prompt": "Look at the camera"}
         with self._lock:
             if self._attempt:
                 raise LiveRecogError("Someone else is being added. Try again in a moment.")
-            self._attempt = Attempt(name, keep, GuidedCapture(faces[0][1], CAPTURE_S), status)
+            self._attempt = Attempt(
+                name, keep, capture_of(faces[0], self._session.looker, CAPTURE_S), status
+            )
             return self._attempt
 
     def cancel(self, attempt: Attempt | None) -> None:
@@ -60,7 +63,7 @@ class SelfEnrolment:
         with self._lock:
             if (attempt := self._attempt) is None:
                 return
-            guidance = guide(attempt.capture, result)
+            guidance = guide(attempt.capture, result, self._session.looker, attempt.name)
             if guidance.state == "capturing":
                 progress = {"progress": guidance.progress, "prompt": guidance.prompt}
                 attempt.status = {"state": "capturing", "advice": guidance.advice, **progress}
@@ -78,11 +81,12 @@ class SelfEnrolment:
     def _store(self, attempt: Attempt) -> None:
         session, snapshots = self._session, attempt.capture.snapshots()
         try:
-            if owner := session.owner(snapshots, session.refitter.fresh()):
-                raise LiveRecogError(f"I already know you, as {owner}. Nothing new was stored.")
+            admission = session.enroller.consider(attempt.name, snapshots, confirmed=True)
+            if known := owner(admission.codes, session.refitter.fresh(), attempt.name):
+                raise LiveRecogError(f"I already know you, as {known}. Nothing new was stored.")
             midnight = datetime.combine(date.today() + timedelta(days=1), time()).timestamp()
             expires = None if attempt.keep else midnight
-            session.gallery.add(attempt.name, snapshots, new_person=True, expires=expires)
+            session.enroller.store(admission, new_person=True, expires=expires)
             session.refitter.fresh()
             attempt.status = {"state": "done", "name": attempt.name, "keep": attempt.keep}
         except LiveRecogError as error:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from cascades.arrays import Array
-from live_recog.eigenfaces.scoring import confidence
+from live_recog.eigenfaces.calibration import confidence
 from live_recog.explainer import RANKS, Explanation
 from live_recog.face_space import as_picture
 from live_recog.overlay.text import AMBER, GREEN, GREY, INK, WHITE, paste, text_picture
@@ -14,7 +14,7 @@ _LEFT = 16
 _TRACK = (70, 60, 54)
 
 
-def draw_panel(seen: Explanation | None, threshold: float) -> Array:
+def draw_panel(seen: Explanation | None) -> Array:
     panel = np.full((HEIGHT, WIDTH, 3), INK, np.uint8)
 
     def write(
@@ -43,8 +43,8 @@ def draw_panel(seen: Explanation | None, threshold: float) -> Array:
     write("Closest people" if seen.closest else "Nobody to compare with", _LEFT, 374)
     for row, match in enumerate(seen.closest):
         y, chance = 394 + row * 27, confidence(match.score)
-        write(match.closest[:13], _LEFT, y, 14, WHITE)
-        colour = GREEN if match.score > threshold else AMBER
+        write((match.closest or "")[:13], _LEFT, y, 14, WHITE)
+        colour = GREEN if match.name else AMBER
         for share, fill in ((1.0, _TRACK), (chance, colour)):
             cv2.rectangle(panel, (140, y + 7), (140 + round(96 * share), y + 15), fill, -1)
         write(f"{min(chance, 0.99):.0%}", 248, y + 2)

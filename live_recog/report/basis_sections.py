@@ -3,7 +3,6 @@
 import numpy as np
 
 from live_recog.eigenfaces import studies
-from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.faceness import FAR_DISTANCE
 from live_recog.eigenfaces.features import pixels
 from live_recog.face_space import as_picture
@@ -124,7 +123,7 @@ def rebuilding(material: Material) -> Section:
 
 
 def face_or_not(material: Material) -> Section:
-    basis, others, background = material.partial_basis, non_faces(), shipped_background()
+    basis, others, background = material.partial_basis, non_faces(), material.faces.model.background
     rank = min(50, len(basis.spread))
     groups = {
         "enrolled faces": (
@@ -146,9 +145,7 @@ def face_or_not(material: Material) -> Section:
     errors = {
         name: studies.rms_error(basis, pixels(group[0]), rank) for name, group in groups.items()
     }
-    distances = {
-        name: group[1][:, background.parts["distance"].start] for name, group in groups.items()
-    }
+    distances = {name: background.distance(group[1]) for name, group in groups.items()}
     threshold = studies.face_threshold(errors["unseen faces"])
     stopped = np.mean(errors["non-faces"] > threshold)
     exhibit = Exhibit(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from live_recog.eigenfaces import studies
-from live_recog.evaluation import Evaluation, evaluate, held_out_folds
 from live_recog.faceset import FaceSet
+from live_recog.recognition.evaluation import Evaluation, evaluate, held_out_folds
 from live_recog.report.figures import AMBER, BLUE, GREEN, GREY, Exhibit, Section, chart, short
 from live_recog.report.material import Material, basis_of
 
@@ -15,7 +15,7 @@ _NEIGHBOURS = {1: ("nearest neighbour", BLUE), 5: ("5 nearest neighbours", GREY)
 def identification(material: Material) -> Section:
     faces = material.faces
     found = evaluate(faces)
-    exhibits = [_scores(found)] if found.members or found.strangers else []
+    exhibits = [_scores(found, faces.strictness)] if found.members or found.strangers else []
     if found.members and len(faces.names) > 1:
         exhibits = [_accuracy(material, found), _confusion(faces, found), *exhibits]
     else:
@@ -31,7 +31,7 @@ def _accuracy(material: Material, found: Evaluation) -> Exhibit:
     for fold in np.unique(folds[folds >= 0]):
         out = folds == fold
         basis, known, tested = (
-            basis_of(rows[~out]),
+            basis_of(rows[~out], material.faces.model),
             (rows[~out], people[~out]),
             (rows[out], people[out]),
         )
@@ -77,11 +77,12 @@ def _confusion(faces: FaceSet, found: Evaluation) -> Exhibit:
     return exhibit
 
 
-def _scores(found: Evaluation) -> Exhibit:
+def _scores(found: Evaluation, strictness: float) -> Exhibit:
     exhibit = Exhibit(
         f"Scores right of the line get a name: {found.named} of {len(found.members)} for enrolled "
         f"people, and {found.strangers_named} of {len(found.strangers)} when they play strangers. "
-        "The wider the gap between the groups, the safer the gallery."
+        f"The line is at a strictness of {strictness:g}%. The wider the gap between the groups, "
+        "the safer the gallery."
     )
     bins = np.histogram_bin_edges([trial.score for trial in found.members + found.strangers], 50)
     with chart(exhibit, 3) as plot:

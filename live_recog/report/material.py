@@ -11,6 +11,7 @@ from live_recog.eigenfaces.features import pixels
 from live_recog.face_space import eigenfaces_over_background
 from live_recog.faceset import FaceSet
 from live_recog.looking import Looker
+from live_recog.recognition.model import Model
 from live_recog.report.probes import Probe, read_probe
 
 MOST_FACES = 2500
@@ -47,8 +48,17 @@ class Material:
             photos = [photo(subject, number) for subject in STRANGERS for number in range(1, 11)]
             found = [read_probe(path, looker, False) for path in photos]
             unseen = [Probe("a stranger (ORL database)", each.crop, each.code) for each in found]
-        return cls(faces, crops, rows, basis_of(rows), seen, basis_of(rows[seen]), unseen, probes)
+        return cls(
+            faces,
+            crops,
+            rows,
+            basis_of(rows, faces.model),
+            seen,
+            basis_of(rows[seen], faces.model),
+            unseen,
+            probes,
+        )
 
 
-def basis_of(rows: Array) -> Basis:
-    return fit_basis(rows) if len(rows) >= FEW_FACES else eigenfaces_over_background(rows)
+def basis_of(rows: Array, model: Model) -> Basis:
+    return fit_basis(rows) if len(rows) >= FEW_FACES else eigenfaces_over_background(rows, model)

@@ -8,9 +8,8 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from live_recog.eigenfaces import studies
-from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.basis import fit_basis, unit
-from live_recog.eigenfaces.scoring import confidence
+from live_recog.eigenfaces.calibration import confidence
 from live_recog.eigenfaces.springs import relax_springs, snap_to_grid
 from live_recog.report.figures import (
     BLUE,
@@ -80,20 +79,16 @@ def look_alikes(material: Material) -> Section:
         ] or material.unseen[:1]
         rest = np.delete(np.arange(len(crops)), taken)
         faces, crops, note = faces.subset(rest), crops[rest], " Use --probe to try your own photos."
-    recogniser, signature = faces.recogniser(), shipped_background().signature
+    recogniser, signature = faces.recogniser(), faces.model.background.signature
     exhibits: list[Exhibit] = []
     for probe in probes:
         code = probe.code.astype(np.float32)
-        match = recogniser.match(code[None])[0]
-        assert match
+        match = recogniser.decide(code[None])[0]
+        assert match.closest
         own = np.flatnonzero(faces.people == faces.names.index(match.closest))
         likeness = signature(faces.codes[own].astype(np.float32)) @ signature(code)
         sure = min(confidence(match.score), 0.99)
-        verdict = (
-            f"would be named ({sure:.0%} sure)"
-            if match.score > recogniser.threshold
-            else "would be called unknown"
-        )
+        verdict = f"would be named ({sure:.0%} sure)" if match.name else "would be called unknown"
         reading = (
             f"This is {probe.title}. It looks most like {match.closest}, and "
             f"{verdict if probe.is_face else 'is not a face'}. Captions give its likeness to each "
@@ -139,7 +134,7 @@ def similarity_map(material: Material) -> Section:
     chosen = faces.limited(_MAP_PEOPLE, _MAP_FACES // min(len(faces.names), _MAP_PEOPLE))
     if len(chosen) < 3:
         return Section("The similarity map", [Exhibit("A map needs at least three snapshots.")])
-    texture = shipped_background().signature(faces.codes[chosen].astype(np.float32))
+    texture = faces.model.background.signature(faces.codes[chosen].astype(np.float32))
     raw = studies.as_rows(material.crops[chosen])
     spaces = {
         "pixels": (

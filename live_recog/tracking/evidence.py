@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from cascades.arrays import Array
-from live_recog.recogniser import Match, Recogniser
-from live_recog.results import Label
+from live_recog.recognition.decision import Decision
+from live_recog.recognition.recogniser import Recogniser
 
 # A long memory is what stops a stranger from being named by luck: one good moment hardly moves it.
 _MEMORY_S = 60.0
@@ -21,19 +21,23 @@ _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
 _EARLY_MARGIN = 3.0  # needed at the first look, and gone once checking is over
 _RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the latest looks alone
-_HOLD = 2.0  # a name stays until the score falls this far
-_CONTRADICTION = 3.0  # or until the latest looks fall this far
+HOLD = 1.0  # a name stays until the score falls this far
+_CONTRADICTION = 2.0  # or until the recent looks fall this far
+_POOR_LOOK = 0.5  # of the track's usual quality, as behind a hand: too poor to deny a name alone
+_FADING = 0.5  # a second: how fast the clearest look gives way to later ones
 
 
 class _Mean:
     def __init__(self, memory_s: float) -> None:
         self._memory_s, self._weight = memory_s, 0.0
         self.code: Array = np.zeros(1, np.float32)
+        self.quality = 0.0
 
     def add(self, code: Array, quality: float, step_s: float) -> None:
         weight = quality * min(step_s, _FULL_STEP_S)
         self._weight = self._weight * math.exp(-step_s / self._memory_s) + weight
         self.code = self.code + (code - self.code) * np.float32(weight / self._weight)
+        self.quality += (quality - self.quality) * weight / self._weight
 
 
 class Evidence:
@@ -43,12 +47,18 @@ class Evidence:
         A quick turn into other light splits a track, and must not wipe out its long memory.
         """
         self._doubted = doubted
-        self.label = Label.CHECKING
-        self.match: Match | None = None
+        self.decision = Decision()
+        self.checking = True
+        """Whether it is too soon to call it unknown."""
         self.shaky = False
-        """Whether the name is only being held: the latest looks would not earn it."""
+        """Whether the latest looks would not earn its name, or are unlike the clearest one."""
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
         self._span: tuple[float, float] | None = None
+        self._latest: Array = np.zeros(1, np.float32)
+        self._clearest: tuple[Array, float, float] | None = None  # signature, score and time
+        self._threshold = math.inf
+        self.rejections: dict[int, str] = {}
+        """The ids and names of corrections that were made of this face. They last for the track."""
 
     @property
     def code(self) -> Array:
@@ -58,31 +68,54 @@ class Evidence:
     def add(self, code: Array, quality: float, time_s: float) -> None:
         first, last = self._span or (time_s, time_s)
         self._span = first, time_s
+        if quality >= _POOR_LOOK * self._whole.quality:
+            self._latest = code
         for mean in (self._whole, self._recent):
             mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
 
+    def likeness_to_clearest(self, signature: Array) -> float:
+        """To the look that best earned a name, if any has. A face that changes by slow steps, as
+        in a dissolve, is always like its last look, but not like that one.
+        """
+        return float(signature @ self._clearest[0]) if self._clearest else 1.0
+
+    def note_rejections(self, recogniser: Recogniser) -> None:
+        upheld = [no for no in recogniser.rejections if no.id in self.rejections]
+        found = recogniser.rejections_of(self._whole.code[None])
+        self.rejections = {no.id: no.name for no in upheld + found}
+
     def decide(self, recogniser: Recogniser) -> None:
-        """Bring `label` and `match` up to date."""
+        """Bring `decision` up to date."""
         first, last = self._span or (0.0, 0.0)
         unsettled = max(1 - (last - first) / _CHECKING_S, 0.0)
-        whole, recent = recogniser.match(np.array([self._whole.code, self._recent.code]))
-        if whole is None or recent is None:
-            self.label, self.match, self.shaky = Label.UNKNOWN, None, False
-            return
+        self.note_rejections(recogniser)
+        codes = np.array([self._whole.code, self._recent.code, self._latest])
+        whole, recent, latest = recogniser.decide(codes, self.rejections)
         threshold = recogniser.threshold
-        held = self.match.closest if self.match and self.label is Label.KNOWN else None
-
-        def passes(match: Match, margin: float) -> bool:
-            return match.score > threshold + (-_HOLD if match.closest == held else margin)
-
-        upheld = recent.closest == whole.closest and recent.score > threshold - _CONTRADICTION
+        # A name that was earned at a looser setting must be earned again.
+        held = self.decision.name if threshold <= self._threshold else None
         doubt = _RECENT_MARGIN if self._doubted and last - first < _DOUBT_S else 0.0
         margin = _EARLY_MARGIN * unsettled + doubt
-        if upheld and passes(whole, margin):
-            self.label, self.match = Label.KNOWN, whole
-        elif passes(recent, max(margin, _RECENT_MARGIN)):
-            self.label, self.match = Label.KNOWN, recent
-        else:
-            self.label = Label.CHECKING if unsettled else Label.UNKNOWN
-            self.match = min(whole, recent, key=lambda match: match.score)
-        self.shaky = self.label is Label.KNOWN and recent.score < threshold
+
+        def judged(decision: Decision, margin: float) -> Decision:
+            return decision.at(threshold + (-HOLD if decision.closest == held else margin))
+
+        signature = recogniser.model.background.signature(self._latest)
+        same_face = self.likeness_to_clearest(signature) > recogniser.model.likeness.turned_face
+
+        def upheld(decision: Decision) -> bool:
+            return (
+                decision.name is not None
+                and decision.name == recent.at(threshold - _CONTRADICTION).name
+                and (decision.name == latest.name or (same_face and not latest.name))
+            )
+
+        passes = judged(whole, margin), judged(recent, max(margin, _RECENT_MARGIN))
+        weakest = min(whole, recent, latest, key=lambda decision: decision.score).at(math.inf)
+        self.decision = next(filter(upheld, passes), weakest)
+        self.checking = bool(unsettled and recogniser.names)
+        self.shaky = bool(self.decision.name and not (recent.name and latest.name and same_face))
+        self._threshold = threshold
+        _, best, at_s = self._clearest or (None, -math.inf, last)
+        if self.decision.name and latest.name and latest.score >= best - _FADING * (last - at_s):
+            self._clearest = signature, latest.score, last

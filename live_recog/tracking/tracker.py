@@ -12,12 +12,12 @@ from cascades.arrays import Array
 from cascades.face import Face
 from cascades.finder import SURE_FIT
 from cascades.pose import Pose
-from enroll.quality import SAME_FACE
 from live_recog.looking import Looker
-from live_recog.recogniser import Recogniser
+from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult, Label, Look
 from live_recog.sources.frame import Frame
 from live_recog.tracking.decoys import Decoys
+from live_recog.tracking.names import Names
 from live_recog.tracking.patch import UNCHANGED, patch
 from live_recog.tracking.search import Search
 from live_recog.tracking.track import Track
@@ -34,7 +34,7 @@ class Tracker:
         """`searcher` runs the detector beside the rest."""
         self._looker, self._searcher = looker, searcher
         self._numbers = count(1)
-        self._recogniser: Recogniser | None = None
+        self._names = Names()
         self._reset(())
 
     def _reset(self, shape: tuple[int, ...]) -> None:
@@ -75,13 +75,11 @@ class Tracker:
             for look in unclaimed:
                 self._place(look, grey, now)
 
-        for track in self._tracks:
-            if track.looked_at_s == now or recogniser is not self._recogniser:
-                track.evidence.decide(recogniser)
-        self._recogniser = recogniser
+        self._names.update(self._tracks, recogniser, now)
         faces = [track.sighting(grey.shape) for track in self._tracks]
         faces += self._decoys.sightings(grey, now, [track.pose for track in self._tracks])
-        return FrameResult(frame, tuple(sorted(faces, key=lambda face: -face.box[2] * face.box[3])))
+        faces.sort(key=lambda face: -face.box[2] * face.box[3])
+        return FrameResult(frame, tuple(faces), self._names.withdrawn)
 
     def _follow(self, grey: Array, now: float) -> dict[Track, Face]:
         """Move each track to its face. Returns the faces that need a new look."""
@@ -90,7 +88,7 @@ class Tracker:
         for track in list(self._tracks):
             here = patch(grey, track.pose)
             steadiness[track] = float(here @ track.patch)
-            if steadiness[track] > _STILL and not track.look_is_due(now):
+            if steadiness[track] > _STILL and not track.look_is_due(now, here):
                 continue
             first_stage = 3 if steadiness[track] > _NEAR else 1
             landmarks, fit = aligner.align(grey, track.pose, first_stage)
@@ -107,7 +105,7 @@ class Tracker:
             steadiness[track] = float(here @ track.patch)
             track.move(pose, here)
             changed = steadiness[track] < UNCHANGED or here @ track.looked_patch < _DRIFTED
-            if changed or track.look_is_due(now):
+            if changed or track.look_is_due(now, here):
                 due[track] = Face.at(grey, landmarks, fit)
         # Where two tracks have met on one face, it belongs to the one that has changed less.
         kept: list[Track] = []
@@ -131,13 +129,13 @@ class Tracker:
             return
         signature, here = self._looker.background.signature(look.code), patch(grey, look.face.pose)
         track = max(self._lost, key=lambda track: track.likeness(signature), default=None)
-        if track and track.likeness(signature) > SAME_FACE:
+        if track and track.likeness(signature) > self._looker.likeness.same_face:
             self._lost.remove(track)
             track.add(look, here, now)
         else:
             doubted = any(
-                lost.evidence.label is Label.UNKNOWN and lost.pose.overlaps(look.face.pose)
+                lost.label is Label.UNKNOWN and lost.pose.overlaps(look.face.pose)
                 for lost in self._lost
             )
-            track = Track(next(self._numbers), look, here, now, doubted)
+            track = Track(next(self._numbers), self._looker.model, look, here, now, doubted)
         self._tracks.append(track)

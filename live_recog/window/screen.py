@@ -46,6 +46,17 @@ class Screen:
                 "An OpenCV wheel with no windows has replaced ours. Uninstall every opencv-* "
                 'package, then run: pip install "opencv-python>=4.12,<5"'
             ) from None
+        self._clicks: list[complex] = []
+        cv2.setMouseCallback(TITLE, self._on_mouse)
+
+    def take_clicks(self) -> list[complex]:
+        """Where the picture was clicked since the last call, as x + iy."""
+        clicks, self._clicks = self._clicks, []
+        return clicks
+
+    def _on_mouse(self, event: int, x: int, y: int, *_: object) -> None:
+        if event == cv2.EVENT_LBUTTONDOWN:
+            self._clicks.append(complex(x, y))
 
     def show(self, picture_bgr: Array, listen_s: float = 0.0) -> str | None:
         """Returns the keys that were pressed, or None once the user has closed the window.

@@ -1,11 +1,13 @@
 """What the window shows: the labelled video, the panel, prompts and the list of keys."""
 
+import textwrap
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.pose import Box
 from enroll.guided import Guidance
 from live_recog.explainer import Explainer
 from live_recog.overlay import panel
@@ -34,26 +36,65 @@ def draw_window(
     recogniser = controls.session.refitter.latest()
     if controls.guidance:
         return draw_guidance(result, controls.guidance, mirrored)
-    video = _fitted(draw_result(result, mirrored))
+    video, keys = draw_result(result, mirrored), KEYS
+    if controls.face and controls.face in result.faces:
+        _mark(video, controls.face.box, mirrored)
+    video = _fitted(video)
     if controls.asking:
         question = f"{_QUESTIONS[controls.asking]} {controls.name[-32:]}_"
         paste_centred(video, text_picture(question, 24, INK, WHITE), video.shape[0] - 70)
+        if controls.face and controls.face.look:
+            # It may have left the picture, and the name is still for it.
+            crop = cv2.cvtColor(controls.face.look.face.portrait.crop(72, 1.4), cv2.COLOR_GRAY2BGR)
+            paste(video, _padded(crop, 78, 78), 8, video.shape[0] - 92)
+        keys = "Enter confirm    Esc cancel    Click another face"
+    elif controls.questions:
+        _write(video, controls.questions[0].text, video.shape[0] - 76, 18, INK, AMBER)
+        keys = "Y yes    N no"
     elif controls.message:
-        paste_centred(video, text_picture(controls.message, 16), 12)
+        _write(video, controls.message, 12, 16)
     elif not recogniser.names:
-        paste_centred(video, text_picture("Nobody is enrolled yet. Press E to enrol.", 16), 12)
+        _write(video, "Nobody is enrolled yet. Press E to enrol.", 12, 16)
     if controls.panel:
-        face = result.main_face or next(iter(result.faces), None)
+        face = controls.face or next(iter(result.faces), None)
         seen = explainer.explain(face.look, recogniser) if face and face.look else None
-        side = _padded(panel.draw_panel(seen, recogniser.threshold), panel.WIDTH, video.shape[0])
-        video = np.hstack([video, side])
-    return _with_bar(video, "Enter confirm    Esc cancel" if controls.asking else KEYS)
+        video = np.hstack([video, _padded(panel.draw_panel(seen), panel.WIDTH, video.shape[0])])
+    return _with_bar(video, keys)
+
+
+def in_frame(click: complex, result: FrameResult, mirrored: bool) -> complex:
+    """A point of the window, in the frame's own pixels."""
+    height, width = result.frame.grey.shape
+    scale = _scale(result.frame.grey)
+    margin = complex(max(_MIN_SIZE[0] - width * scale, 0), max(_MIN_SIZE[1] - height * scale, 0))
+    point = (click - margin / 2) / scale
+    return complex(width - point.real, point.imag) if mirrored else point
+
+
+def _mark(video: Array, box: Box, mirrored: bool) -> None:
+    """White brackets beside the face that the keys act on."""
+    x, y, width, height = box
+    x = video.shape[1] - x - width if mirrored else x
+    line_px = max(max(video.shape[:2]) // 240, 3)
+    for edge, outward in ((x, -1), (x + width, 1)):
+        near, far = edge + outward * 2 * line_px, edge + outward * 5 * line_px
+        top, bottom = y + height // 6, y + height - height // 6
+        bracket = np.array([(near, top), (far, top), (far, bottom), (near, bottom)])
+        for colour, thickness in ((INK, line_px + 3), (WHITE, line_px)):
+            cv2.polylines(video, [bracket], False, colour, thickness, cv2.LINE_AA)
+
+
+def _write(video: Array, text: str, y: int, size_px: int, *colours: tuple[int, int, int]) -> None:
+    for line in textwrap.wrap(text, round(1.8 * video.shape[1] / size_px)):
+        picture = text_picture(line, size_px, *colours)
+        paste_centred(video, picture, y)
+        y += picture.shape[0]
 
 
 def draw_guidance(result: FrameResult, guidance: Guidance, mirrored: bool) -> Array:
     video = draw_result(replace(result, faces=()), mirrored)
-    if face := result.main_face:
-        x, y, width, height = face.box
+    if guidance.box:
+        x, y, width, height = guidance.box
         centre = (video.shape[1] - x - width // 2 if mirrored else x + width // 2, y + height // 2)
         radius, line_px = round(0.85 * width), max(width // 16, 4)
         for share, colour in ((1.0, WHITE), (guidance.progress, GREEN)):
@@ -68,9 +109,13 @@ def draw_guidance(result: FrameResult, guidance: Guidance, mirrored: bool) -> Ar
     return _with_bar(video, "Esc cancel")
 
 
+def _scale(video: Array) -> float:
+    return float(min(_MAX_SIZE[0] / video.shape[1], _MAX_SIZE[1] / video.shape[0], 1))
+
+
 def _fitted(video: Array) -> Array:
     """Small enough for a laptop's screen, and large enough for the writing."""
-    scale = min(_MAX_SIZE[0] / video.shape[1], _MAX_SIZE[1] / video.shape[0])
+    scale = _scale(video)
     if scale < 1:
         video = cv2.resize(video, None, fx=scale, fy=scale)
     return _padded(video, *_MIN_SIZE)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cascades.errors import LiveRecogError
-from enroll.guided import MOST_SNAPSHOTS, GuidedCapture
+from enroll.guided import MOST_SNAPSHOTS
 from enroll.quality import assess, pick_varied
-from live_recog.capturing import guide
+from live_recog.capturing import capture_of, guide
 from live_recog.eigenfaces.basis import unit
 from tests.support import grey_of, names, photo_of, recording, room, standing, write_video
 
@@ -25,10 +25,10 @@ def test_one_photo_is_enough_and_more_are_added(empty):
 def test_each_skipped_picture_has_its_reason(empty):
     pair = room(("Ada", 60, 100), ("Ben", 400, 100))
     enrolment = empty.enroll("Ada", [pair, room(), "missing.jpg"])
-    for note, reason in zip(
-        enrolment.skipped, ["several faces", "no face", "no such file"], strict=True
-    ):
-        assert reason in note.text
+    reasons = {note.source: note.text for note in enrolment.skipped}
+    assert "more than one person" in reasons["picture 1"]
+    assert "no face" in reasons["picture 2"]
+    assert "no such file" in reasons["missing.jpg"]
     assert empty.people() == []
 
 
@@ -78,15 +78,15 @@ def test_picking_keeps_the_best_and_no_duplicates(seed, distinct, most):
     rng = np.random.default_rng(seed)
     signatures = np.tile(unit(rng.normal(size=(distinct, 200))), (3, 1))
     scores = rng.uniform(0.5, 1, len(signatures))
-    picked = pick_varied(signatures, scores, most)
+    picked = pick_varied(signatures, scores, most, 0.85)
     assert picked[0] == scores.argmax()
     assert len({index % distinct for index in picked}) == len(picked) == min(distinct, most)
 
 
 def capture_over(session, frames):
-    capture, steps = GuidedCapture(duration_s=2.0), []
+    capture, steps = capture_of(None, session.looker, 2.0), []
     for result in session.watch(recording(frames)):
-        steps.append(guide(capture, result))
+        steps.append(guide(capture, result, session.looker, "Eve"))
         if steps[-1].state != "capturing":
             break
     return capture, steps
@@ -101,7 +101,7 @@ def test_guided_capture_prompts_and_ignores_a_face_that_steps_in(cast):
     assert steps[30].progress == steps[74].progress
     assert "not the same face" in steps[50].advice
     assert 1 <= len(capture.snapshots()) <= MOST_SNAPSHOTS
-    assert cast.owner(capture.snapshots(), cast.refitter.fresh()) is None
+    assert cast.add_snapshots("Eve", capture.snapshots()).resembles is None
 
 
 def test_walking_away_abandons_the_capture(empty):

@@ -21,17 +21,23 @@ def sql(path, statement):
         return database.execute(statement).fetchall()
 
 
-def test_a_stored_gallery_of_format_1_opens_whole(tmp_path):
+@pytest.mark.parametrize("writable", [True, False])
+def test_a_stored_gallery_of_format_1_opens_whole(tmp_path, monkeypatch, writable):
     shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "gallery.db")
+    if not writable:
+        connect = sqlite3.connect
+        monkeypatch.setattr(
+            sqlite3, "connect", lambda to, **rest: connect(to.replace("=rw", "=ro"), **rest)
+        )
     session = open_gallery()
     assert [(p.name, len(p.snapshot_ids)) for p in session.people()] == [("José", 2), ("李雷", 2)]
     assert names(session.identify(photo_of("Ben", 1))) == ["José"]
     assert [visit.name for visit in list_visits(session.gallery)] == ["李雷"]
     recogniser = session.refitter.fresh()
     assert recogniser.strictness == 2
-    assert recogniser.holds(
-        recogniser.vetoes[0], session.identify(photo_of("stranger"))[0].look.code
-    )
+    assert recogniser.rejections_of(session.identify(photo_of("stranger"))[0].look.code[None])
+    with session.gallery.database._connect() as stored:
+        assert stored.execute("PRAGMA user_version").fetchone() == (2 if writable else 1,)
 
 
 def test_reading_creates_no_file(empty):
@@ -65,11 +71,11 @@ def test_rename_keeps_the_face_and_never_merges(cast):
 
 
 def test_forgetting_leaves_no_byte(cast, tmp_path):
-    before = gallery_eigenfaces(cast.gallery)
+    before = gallery_eigenfaces(cast.gallery, cast.looker.model)
     cast.enroll("Quixote Zebedee", [photo_of("stranger", n) for n in range(1, 9)])
     cast.rename("Quixote Zebedee", "Xanthippe Yew")
     record_arrival(cast.gallery, "Xanthippe Yew", time.time())
-    assert not np.allclose(gallery_eigenfaces(cast.gallery).mean, before.mean)
+    assert not np.allclose(gallery_eigenfaces(cast.gallery, cast.looker.model).mean, before.mean)
     path = cast.gallery.path
     rows = sql(
         path, "SELECT png, landmarks, code FROM snapshots JOIN cache ON id = snapshot WHERE id > 20"
@@ -81,7 +87,7 @@ def test_forgetting_leaves_no_byte(cast, tmp_path):
     assert not [t for t in [*traces, b"uixote", b"anthippe"] if t in everything]
     assert list_visits(cast.gallery) == []
     assert names(cast.identify(photo_of("stranger"))) == []
-    assert np.allclose(gallery_eigenfaces(cast.gallery).mean, before.mean)
+    assert np.allclose(gallery_eigenfaces(cast.gallery, cast.looker.model).mean, before.mean)
 
 
 def test_a_guest_is_erased_when_their_time_is_up(cast):
@@ -103,9 +109,9 @@ def test_a_guest_can_be_corrected_but_not_enrolled_onto(cast):
 def test_the_last_snapshot_cannot_be_removed(empty):
     empty.enroll("Ada", [photo_of("Ada", 1), photo_of("Ada", 2)])
     first, second = empty.people()[0].snapshot_ids
-    empty.gallery.remove_snapshot(first)
+    empty.remove_snapshots([first])
     with pytest.raises(LiveRecogError, match="only snapshot"):
-        empty.gallery.remove_snapshot(second)
+        empty.remove_snapshots([second])
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,25 @@
 """Floors a little under the figures in docs/accuracy.md. Misnaming has no slack."""
 
+import cv2
 import numpy as np
 import pytest
 
 from benchmarks import accuracy, clips, one_room, poor_cameras, protocol
+from enroll.photos import entries_in
 from live_recog.faceset import FaceSet
+from live_recog.sources.recorded import Recording
 from tests.support import names
 
 
 @pytest.mark.parametrize(
     ("name", "closest", "named", "named_at_1"),
     [
-        ("nuaa", 99, 77, 89),
-        ("gatech", 99, 93, 97),
-        ("orl", 99, 96, 99),
+        ("nuaa", 99, 77, 93),
+        ("gatech", 99, 97, 98),
+        ("orl", 99, 98, 99),
         ("yale", 99, 96, 98),
-        ("yaleb", 98, 75, 93),
-        ("lfw", 92, 59, 80),
+        ("yaleb", 98, 86, 96),
+        ("lfw", 90, 70, 78),
     ],
 )
 def test_scoring_sets(data, name, closest, named, named_at_1):
@@ -27,8 +30,32 @@ def test_scoring_sets(data, name, closest, named, named_at_1):
     assert figures["named@1%"] >= named_at_1
 
 
+@pytest.mark.parametrize(
+    ("name", "run", "named"),
+    [
+        *((day, {"size": size}, 98) for day in ("room-day2", "room-day3") for size in (1, 2)),
+        *((day, {"shots": 1}, 87) for day in ("room-day2", "room-day3")),
+        *(("cmu", run, 91) for run in ({"size": 1}, {"size": 2}, {"shots": 1})),
+    ],
+    ids=str,
+)
+def test_strangers_in_the_enrolment_room(data, name, run, named):
+    figures = protocol.score(data / name, accuracy.recognise, **run)
+    assert figures["misnamed"] <= 1.0
+    assert figures["named"] >= named
+
+
+def test_a_look_alike_in_the_same_glare_is_not_named_in_photos_or_a_long_stay(data, empty):
+    empty.enroll("Ada", data / "nuaa/0012/day3")
+    photos = entries_in(data / "nuaa/0004/day3")
+    assert not any(names(faces) for faces in empty.identify_many(photos))
+    stay = [cv2.imread(str(photo)) for photo in photos] * 10
+    two_minutes = Recording(lambda: (frame for frame in stay), len(stay) / 120)
+    assert not any(names(result.faces) for result in empty.watch(two_minutes))
+
+
 def test_a_gallery_of_one_names_no_strangers(data):
-    figures = protocol.score(data / "orl", accuracy.recognise, solo=True)
+    figures = protocol.score(data / "orl", accuracy.recognise, size=1)
     assert figures["misnamed"] <= 1.0
     assert figures["named"] >= 90
 
@@ -40,13 +67,16 @@ def test_a_poor_camera_costs_names_and_does_not_give_wrong_ones(data, camera):
     assert figures["named"] >= 8
 
 
-def test_a_few_people_with_many_snapshots_name_few_strangers(data, looker):
-    faces, rng, named = FaceSet.of_tree(data / "orl", looker, False), np.random.default_rng(0), []
+def test_a_few_people_with_many_snapshots_name_few_strangers(data, empty):
+    faces, rng, named = (
+        FaceSet.of_tree(data / "orl", empty.looker, empty.refitter, False),
+        np.random.default_rng(0),
+        [],
+    )
     for _ in range(60):
         enrolled = np.isin(faces.people, rng.choice(len(faces.names), 4, replace=False))
         recogniser = faces.subset(np.flatnonzero(enrolled)).recogniser()
-        matches = recogniser.match(faces.codes[~enrolled].astype("f4"))
-        named += [match.score > recogniser.threshold for match in matches]
+        named += [bool(found.name) for found in recogniser.decide(faces.codes[~enrolled])]
     assert np.mean(named) <= 0.007
 
 

@@ -88,6 +88,7 @@ export class LiveView {
     for (const { track, box: [x, y, width, height], label, name, confidence } of faces) {
       const box = this.#boxes.get(track) ??
         this.container.appendChild(element("div", {}, element("b", { dir: "auto" }), element("i")));
+      box.dataset.track = track;
       box.className = `face ${label}${y < 0.1 ? " high" : ""}`;
       Object.assign(box.style, {
         left: percent(1 - x - width), top: percent(y), width: percent(width), height: percent(height),

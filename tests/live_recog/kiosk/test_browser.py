@@ -115,6 +115,27 @@ def test_the_operator_uploads_corrects_and_sets_strictness(empty, start_kiosk, o
     assert empty.refitter.fresh().strictness == 0.1
 
 
+def test_the_operator_repairs_a_gallery(cast, start_kiosk, open_page):
+    cast.enroll("Benjamin", [photo_of("Ben", number) for number in (2, 4)])
+    cast.enroll("Ada", photo_of("other"), confirmed=True)
+    page = open_page(start_kiosk().operator)
+    page.locator(".doubtful").get_by_label("Remove this snapshot").click()
+    page.wait_for_selector(".doubtful", state="detached")
+    page.fill("#filter", "Benj")
+    page.locator("#people").get_by_role("button", name="Merge").click()
+    page.select_option("#merge-into", "Ben")
+    page.click("#merge .primary")
+    sees(page, "#toast", "Merged Benjamin into Ben.")
+    for name, said in (("Dna", ""), ("Dan", " Merged Dna into Dan.")):
+        page.fill("#correct-name", name)
+        page.click("#this-is")
+        sees(page, "#toast", f"This face is now {name}.{said}")
+        sees(page, ".face.chosen", name)
+    counts = {person.name: len(person.snapshot_ids) for person in cast.people()}
+    assert counts.keys() == {"Ada", "Ben", "Cleo", "Dan", "Dev"}
+    assert (counts["Ada"], counts["Ben"]) == (5, 7)
+
+
 def test_the_page_outlives_the_server(cast, start_kiosk, open_page):
     kiosk = start_kiosk(frames=standing("Ben", 44))
     page = open_page(kiosk.screen)

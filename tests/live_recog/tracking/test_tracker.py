@@ -1,6 +1,7 @@
 import itertools
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,8 +13,8 @@ from live_recog import Label, open_gallery, visit_events
 from live_recog.demo.scene import CAST, scene
 from live_recog.loop import run_loop
 from live_recog.sources.replay import as_camera
-from live_recog.tracking.evidence import Evidence
-from tests.support import SUBJECTS, names, photo_of, recording, room, standing
+from live_recog.tracking.evidence import HOLD, Evidence
+from tests.support import SUBJECTS, grey_of, names, photo_of, recording, room, standing
 
 
 def test_the_demo_shows_every_kind_of_label_without_flicker(cast):
@@ -46,14 +47,33 @@ def test_names_stay_with_their_faces_when_two_people_cross(cast, people, speed, 
     assert set(names(result.faces)) == {back, front} & set(CAST)
 
 
-def test_a_slow_dissolve_ends_without_the_first_name(cast):
-    ben, stranger = room(("Ben", 250, 150)), room(("stranger", 250, 150))
-    blends = [
-        cv2.addWeighted(ben, 1 - share, stranger, share, 0) for share in np.linspace(0, 1, 45)
+@pytest.mark.parametrize("length", [10, 45, 120])
+@pytest.mark.parametrize(
+    ("first", "second"), [("Ben", "stranger"), ("Ada", "other"), ("Dev", "Ben")]
+)
+def test_a_name_is_gone_by_the_end_of_a_dissolve(cast, first, second, length):
+    before, after = room((first, 250, 150)), room((second, 250, 150))
+    shares = [0] * 60 + [*np.linspace(0, 1, length)] + [1] * 30
+    results = list(
+        cast.watch(recording([cv2.addWeighted(before, 1 - s, after, s, 0) for s in shares]))
+    )
+    assert names(results[59].faces) == [first]
+    assert not any(first in names(result.faces) for result in results[-30:])
+    assert names(results[-1].faces) == [second] * (second in CAST)
+
+
+def test_one_name_is_on_one_face_and_does_not_pass_to_the_lesser_match(empty):
+    empty.enroll("Ben", [photo_of("Ben", number) for number in (1, 3)])
+    scores = {n: empty.identify(photo_of("Ben", n))[0] for n in range(4, 11)}
+    lesser = min((n for n in scores if scores[n].name), key=lambda n: scores[n].score)
+    better, worse = (grey_of("Ben", 1), 60, 150), (grey_of("Ben", lesser), 400, 150)
+    frames = [room(*[better] * (30 <= n < 60), worse, seed=n) for n in range(90)]
+    sides = [
+        ["left" if face.box[0] < 300 else "right" for face in result.faces if face.name]
+        for result in empty.watch(recording(frames))
     ]
-    results = list(cast.watch(recording([ben] * 90 + blends + [stranger] * 30)))
-    assert names(results[89].faces) == ["Ben"]
-    assert not any(names(result.faces) for result in results[135:])
+    assert max(map(len, sides)) == 1
+    assert (sides[29], sides[59], sides[89]) == (["right"], ["left"], [])
 
 
 @pytest.mark.parametrize("lead", range(10, 16))
@@ -74,7 +94,7 @@ def scoring(cast, margin):
     mixes = np.linspace(stranger, ben, 200)
     return next(
         mix
-        for mix, match in zip(mixes, recogniser.match(mixes), strict=True)
+        for mix, match in zip(mixes, recogniser.decide(mixes), strict=True)
         if match.closest == "Ben" and match.score > recogniser.threshold + margin
     )
 
@@ -84,7 +104,7 @@ def labels_along(cast, evidence, codes, step_s):
     for look, code in enumerate(codes):
         evidence.add(code, 1.0, look * step_s)
         evidence.decide(recogniser)
-        labels.append(evidence.label)
+        labels.append(Label.of(evidence.decision, evidence.checking))
     return labels
 
 
@@ -107,6 +127,15 @@ def test_a_long_held_name_goes_within_two_seconds_of_looks_that_deny_it(cast, st
     codes = [scoring(cast, 5)] * round(30 / step_s) + [scoring(cast, -4)] * round(2 / step_s)
     labels = labels_along(cast, Evidence(), codes, step_s)
     assert (labels[round(29 / step_s)], labels[-1]) == (Label.KNOWN, Label.UNKNOWN)
+
+
+def test_a_stricter_setting_applies_at_once_to_a_name_that_is_up(cast):
+    evidence, usual = Evidence(), cast.refitter.fresh()
+    assert labels_along(cast, evidence, [scoring(cast, 1)] * 10, 0.25)[-1] is Label.KNOWN
+    stricter = replace(usual, strictness=0.25)
+    assert 0 < stricter.threshold - evidence.decision.score < HOLD
+    evidence.decide(stricter)
+    assert evidence.decision.name is None
 
 
 def test_good_looks_outweigh_poor_ones(cast):

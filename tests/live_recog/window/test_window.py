@@ -3,18 +3,20 @@ import subprocess
 import time
 from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
 
 from live_recog.explainer import Explainer
 from live_recog.overlay.fonts import base_font, font_for
 from live_recog.overlay.labels import draw_labels
-from live_recog.overlay.text import GREEN, text_picture
+from live_recog.overlay.text import GREEN, WHITE, text_picture
 from live_recog.window.controls import Controls
-from live_recog.window.view import draw_window
+from live_recog.window.view import draw_window, in_frame
 from tests.support import (
     COMMAND,
     eventually,
+    grey_of,
     names,
     photo_of,
     recording,
@@ -26,14 +28,18 @@ from tests.support import (
 
 
 def drive(session, frames, keys):
-    """Presses `keys[n]` at frame n, and gives what the window showed at each frame."""
-    explainer, shown = Explainer(session.gallery), []
+    """Presses or clicks `keys[n]` at frame n, and gives what the window showed at each frame."""
+    explainer, shown = Explainer(session.gallery, session.looker.model), []
     with closing(Controls(session)) as controls:
         for result in session.watch(recording(frames)):
             controls.see(result)
-            shown.append(draw_window(result, controls, explainer, True).shape)
+            shown.append(draw_window(result, controls, explainer, True))
             for key in keys.get(result.frame.index, ""):
-                controls.press(key, result)
+                if isinstance(key, complex):
+                    controls.click(in_frame(key, result, True), result)
+                else:
+                    controls.press(key)
+                controls.wait()
     return controls, shown
 
 
@@ -41,7 +47,7 @@ def test_enrolling_with_the_keys(empty):
     controls, shown = drive(empty, standing("Ben", 44) * 8, {3: "pequinn o'x\bp\n"})
     assert names(empty.identify(photo_of("Ben"))) == ["Quinn O'P"]
     assert not controls.quit
-    assert shown[-1][1] > shown[0][1]  # the panel
+    assert shown[-1].shape[1] > shown[0].shape[1]  # the panel
 
 
 def test_escape_cancels_before_it_quits(empty):
@@ -55,6 +61,51 @@ def test_correcting_with_the_keys(cast):
     assert names(cast.identify(photo_of("stranger"))) == ["Eve"]
     drive(cast, standing("stranger", 30), {25: "n"})
     assert names(cast.identify(photo_of("stranger"))) == []
+
+
+def test_a_misspelt_name_is_put_right_with_an_offer_to_merge(cast):
+    controls, _ = drive(cast, standing("stranger", 60), {20: "tDna\n", 40: "tDan\n"})
+    assert names(cast.identify(photo_of("stranger", 3))) == ["Dan"]
+    assert controls.questions[0].text == "Dna is this same face. Merge them into Dan?"
+    drive(cast, standing("other", 60), {20: "tEev\n", 40: "tEve\ny"})
+    assert [p.name for p in cast.people()] == ["Ada", "Ben", "Cleo", "Dan", "Dev", "Dna", "Eve"]
+
+
+@pytest.mark.parametrize(("answer", "added"), [("n", False), ("y", True)])
+def test_a_name_that_is_plainly_someone_elses_is_asked_about(cast, answer, added):
+    drive(cast, standing("other", 30), {20: "tBen\n" + answer})
+    assert (len(cast.gallery.person("Ben").snapshot_ids) > 5) == added
+
+
+def pair(frames, nearer_from=0):
+    """A stranger on the left of the frame, whom a nearer one joins on the right."""
+    nearer = (grey_of("other", 2, 2.0), 380, 100)
+    return [
+        room(("stranger", 60, 150), *[nearer] * (n >= nearer_from), seed=n) for n in range(frames)
+    ]
+
+
+def marked_side(shown):
+    """Of the mirrored window, where the white brackets are."""
+    white = (shown[150:330, :640] == WHITE).all(axis=2)
+    assert white.any()
+    return {"left" if x < 320 else "right" for x in np.flatnonzero(white.any(axis=0))}
+
+
+@pytest.mark.parametrize(("key", "frames"), [("t", 70), ("e", 400)])
+def test_keys_keep_to_the_marked_face_while_a_name_is_typed(empty, key, frames):
+    _, shown = drive(empty, pair(frames, nearer_from=25), {20: key + "Ev", 60: "e\n"})
+    assert marked_side(shown[55]) == {"right"}
+    assert names(empty.identify(photo_of("stranger"))) == ["Eve"]
+    assert names(empty.identify(photo_of("other"))) == []
+
+
+def test_a_click_chooses_the_face_for_the_keys_and_the_panel(empty):
+    controls, shown = drive(empty, pair(50), {10: "p", 20: [515 + 230j], 30: "tEve\n"})
+    assert (marked_side(shown[19]), marked_side(shown[29])) == ({"left"}, {"right"})
+    assert names(empty.identify(photo_of("stranger"))) == ["Eve"]
+    crop = cv2.resize(controls.face.look.face.portrait.crop(), (128, 128))
+    assert np.array_equal(shown[-1][58:186, 656:784, 0], crop)
 
 
 def test_a_mirrored_label_follows_its_face(cast):

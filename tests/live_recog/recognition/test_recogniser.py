@@ -5,16 +5,16 @@ from hypothesis import strategies as st
 
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
+from enroll.photos import read_photo
 from live_recog import open_gallery
 from live_recog.demo.scene import CAST
 from live_recog.eigenfaces import features
-from live_recog.eigenfaces.background import shipped_background
 from live_recog.eigenfaces.basis import unit
-from live_recog.eigenfaces.scoring import shipped_calibration, wariness
 from live_recog.eigenfaces.templates import fit_templates
-from live_recog.recogniser import Recogniser
-from tests.support import SUBJECTS, grey_of, names, photo_of
-from training.spoiling import Camera
+from live_recog.recognition.decision import Reason, decide, name_holders
+from live_recog.recognition.model import shipped_model
+from live_recog.recognition.recogniser import Recogniser
+from tests.support import SUBJECTS, grey_of, names, photo_of, room
 
 
 def test_members_are_named_and_strangers_are_not(cast):
@@ -29,7 +29,7 @@ def test_the_score_is_the_number_that_decides(cast):
     threshold = cast.refitter.fresh().threshold
     for who in SUBJECTS:
         face = cast.identify(photo_of(who))[0]
-        assert (face.score > threshold) == (face.label == "known") == (face.confidence > 0.9)
+        assert (face.score > threshold) == (face.label == "known")
 
 
 def test_the_classic_method_finds_the_closest_person(cast):
@@ -48,7 +48,7 @@ def test_a_wrong_setting_is_refused(setting):
 
 @given(st.floats(0.01, 19), st.floats(0.1, 1))
 def test_stricter_means_a_higher_threshold(percent, more):
-    calibration = shipped_calibration("texture")
+    calibration = shipped_model().calibration
     assert calibration.threshold(percent) > calibration.threshold(percent + more)
 
 
@@ -64,7 +64,7 @@ def test_a_mirror_image_only_flips_the_asymmetry(looker):
 
 @given(st.integers(0, 15), st.floats(0.1, 10), st.integers(0, 99))
 def test_a_patch_counts_the_same_however_strong_it_is(patch, gain, seed):
-    projection = shipped_background().projections["fine"]
+    projection = shipped_model().background.projections["fine"]
     rows = np.random.default_rng(seed).normal(size=(2, features.FINE.stop)).astype("f4")
     louder = rows.copy()
     np.split(louder, features.PATCHES, axis=1)[patch] *= gain
@@ -72,28 +72,36 @@ def test_a_patch_counts_the_same_however_strong_it_is(patch, gain, seed):
 
 
 @pytest.mark.parametrize("who", CAST)
-def test_unclear_snapshots_need_a_higher_score(looker, who):
-    sharp = looker.real_faces(grey_of(who))[0][0].portrait
-    poor = Camera(1, 0.3, 3, 20).shoot(sharp.grey, np.random.default_rng(0))
-    codes = looker.background.encode([sharp, Portrait(poor, sharp.landmarks)])
-    templates = fit_templates(np.tile(codes, (10, 1)), np.ones(20, int), looker.background)
-    of_sharp, of_poor = wariness(templates, looker.background)[:2]
-    assert of_sharp < 0.2
-    assert of_poor > 1
+def test_an_enrolled_photo_is_named_even_at_the_strictest_setting(empty, who):
+    empty.enroll(who, photo_of(who))
+    assert names(open_gallery(strictness=0.01).identify(photo_of(who))) == [who]
 
 
-@given(st.floats(0.2, 1), st.integers(1, 39))
-def test_enrolling_more_people_from_one_room_never_adds_wariness(clarity, people):
-    background, wary = shipped_background(), []
-    for count in (people, people + 1):
-        codes = random_codes(count)
-        codes[:, background.parts["clarity"]] = clarity
-        wary.append(wariness(fit_templates(codes, np.ones(count, int), background), background)[0])
-    assert wary[0] >= wary[1] >= 0
+@given(st.integers(0, 999), st.floats(1, 1e6))
+def test_no_cue_however_wild_gives_a_score_beyond_what_was_fitted(seed, wildness):
+    calibration = shipped_model().calibration
+    cues = np.random.default_rng(seed).normal(size=(20, len(calibration.lowest))) * wildness
+    cues[:, -1] = np.abs(cues[:, -1])  # the log of the gallery's size
+    edge = cues.clip(calibration.lowest, calibration.highest)
+    assert np.all(calibration.scores(cues) <= calibration.scores(edge) + 1e-6)
+
+
+def test_in_a_photo_a_name_goes_to_its_best_face_only(cast):
+    faces = cast.identify(room((grey_of("Ben", 1), 60, 100), (grey_of("Ben", 2), 400, 100)))
+    best, other = sorted(faces, key=lambda face: -face.score)
+    assert (best.name, other.name, other.reason) == ("Ben", None, Reason.NAME_IN_USE)
+
+
+@given(st.lists(st.tuples(st.sampled_from("ABC"), st.floats(-9, 9))))
+def test_each_name_that_is_earned_has_one_holder_with_the_best_score(faces):
+    holders = name_holders([decide(name, score, 2.0) for name, score in faces])
+    assert holders.keys() == {name for name, score in faces if score > 2}
+    for name, row in holders.items():
+        assert faces[row] == max(face for face in faces if face[0] == name)
 
 
 def random_codes(count, seed=0):
-    background = shipped_background()
+    background = shipped_model().background
     codes = np.random.default_rng(seed).normal(size=(count, background.code_size)).astype("f4")
     for span in background.parts.values():
         codes[:, span] = unit(codes[:, span])
@@ -102,7 +110,7 @@ def random_codes(count, seed=0):
 
 @pytest.mark.parametrize("snapshots", [20, 900])
 def test_both_ways_of_solving_give_the_ridge_template(snapshots):
-    background, codes = shipped_background(), random_codes(snapshots)
+    background, codes = shipped_model().background, random_codes(snapshots)
     span = background.parts["asymmetry"]
     codes[:, span] = np.abs(codes[:, span])  # so that none counts as mirrored
     found = fit_templates(codes, np.full(10, snapshots // 10), background).weights["asymmetry"][0]
@@ -114,38 +122,31 @@ def test_both_ways_of_solving_give_the_ridge_template(snapshots):
     assert found**2 @ variances == pytest.approx(1, abs=1e-3)
 
 
-def test_it_works_with_500_people(looker):
-    def code(who, number):
-        return looker.looks(grey_of(who, number))[0].code
-
-    codes = np.vstack([[code("Ben", number) for number in (1, 3, 5)], random_codes(499 * 3)])
-    recogniser = Recogniser.fit(["Ben", *map(str, range(499))], [3] * 500, codes)
-    assert [names(recogniser.label(looker.looks(grey_of(who)))) for who in ("Ben", "stranger")] == [
-        ["Ben"],
-        [],
-    ]
+@pytest.fixture(scope="module")
+def crowd(data, looker):
+    """One code each for 300 real people."""
+    photos = {line.split("/")[0]: line for line in (data / "lfw/train.txt").read_text().split()}
+    found = (looker.looks(read_photo(data / "lfw" / path)) for path in list(photos.values())[:320])
+    return np.array([looks[0].code for looks in found if looks and looks[0].is_face])[:300]
 
 
-def test_scoring_only_the_likeliest_changes_no_answer(looker, monkeypatch):
+def among(crowd, looker):
     own = [looker.looks(grey_of(who, number))[0].code for who in CAST for number in (1, 3, 5)]
-    codes = np.vstack([random_codes(200 * 3), own])
-    recogniser = Recogniser.fit([*map(str, range(200)), *CAST], [3] * 204, codes)
+    everyone, counts = [*map(str, range(len(crowd))), *CAST], [1] * len(crowd) + [3] * len(CAST)
+    return Recogniser.fit(looker.model, everyone, counts, np.vstack([crowd, own]))
+
+
+def test_it_works_among_300_real_people(crowd, looker):
+    recogniser = among(crowd, looker)
+    found = [names(recogniser.label(looker.looks(grey_of(who)))) for who in ("Ben", "stranger")]
+    assert found == [["Ben"], []]
+
+
+def test_scoring_only_the_likeliest_changes_no_answer(crowd, looker, monkeypatch):
+    recogniser = among(crowd, looker)
     probes = np.array([looker.looks(grey_of(who))[0].code for who in CAST])
-    quick = recogniser.match(probes)
-    monkeypatch.setattr("live_recog.eigenfaces.scoring._CANDIDATES", 204)
-    for who, found, full in zip(CAST, quick, recogniser.match(probes), strict=True):
+    quick = recogniser.decide(probes)
+    monkeypatch.setattr("live_recog.eigenfaces.cues._CANDIDATES", 304)
+    for who, found, full in zip(CAST, quick, recogniser.decide(probes), strict=True):
         assert found.closest == full.closest == who
         assert found.score == pytest.approx(full.score, abs=0.01)
-
-
-def test_corrections_stick_and_can_be_reversed(cast):
-    cast.enroll("Ben", photo_of("stranger", 1))  # the mistake
-    cast.enroll("Ben", [photo_of("stranger", number) for number in (3, 5, 7)])
-    wrong = cast.identify(photo_of("stranger", 2))[0]
-    assert wrong.name == "Ben"
-    cast.not_this_person(wrong)
-    reopened = open_gallery()
-    assert names(reopened.identify(photo_of("stranger", 2))) == []
-    assert names(reopened.identify(photo_of("Ben", 2))) == ["Ben"]
-    reopened.this_is(wrong, "ben")
-    assert names(reopened.identify(photo_of("stranger", 2))) == ["Ben"]

@@ -7,16 +7,13 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from cascades.arrays import Array
-from live_recog.eigenfaces.background import shipped_background
-from live_recog.eigenfaces.scoring import Features, shipped_calibration
 from live_recog.faceset import FaceSet
-from live_recog.recogniser import DEFAULT_STRICTNESS
+from live_recog.recognition.model import Model
+from live_recog.recognition.selection import strays_among
 
 _FOLDS = 5
 _BATCH = 256
-_NEAR_COPY = 0.51  # likeness that frames of one video have, and separate photos seldom do
 _RETAKE_BELOW = 0.6  # share of a person's photos that are named
-_MISFILED = 0.035  # likeness to the person's other snapshots that unrelated faces have
 
 
 @dataclass(frozen=True)
@@ -67,9 +64,11 @@ def sittings(faces: FaceSet) -> Array:
     """(n,) numbers from 0 within each person. Chains of near-copies, as from a video, share one."""
     numbers = []
     for person in range(len(faces.names)):
-        signatures = _signatures(faces, person)
-        takes = faces.takes[faces.people == person]
-        linked = (signatures @ signatures.T > _NEAR_COPY) | (takes[:, None] == takes)
+        signatures = faces.model.background.signature(faces.codes[_rows(faces, person)])
+        takes = faces.takes[_rows(faces, person)]
+        linked = (signatures @ signatures.T > faces.model.likeness.same_sitting) | (
+            takes[:, None] == takes
+        )
         numbers.append(connected_components(linked)[1])
     return np.concatenate(numbers)
 
@@ -81,33 +80,42 @@ def held_out_folds(faces: FaceSet) -> Array:
     return np.where(testable, (numbers + faces.people) % _FOLDS, -1)
 
 
-def evaluate(
-    faces: FaceSet, features: Features = "texture", strictness: float = DEFAULT_STRICTNESS
-) -> Evaluation:
+def evaluate(faces: FaceSet) -> Evaluation:
     def trials(tested: Array) -> list[Trial]:
         if tested.all() or not tested.any():
             return []
-        recogniser = faces.subset(np.flatnonzero(~tested)).recogniser(features, strictness)
+        recogniser = faces.subset(np.flatnonzero(~tested)).recogniser()
         rows, results = np.flatnonzero(tested), []
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
-            for row, match in zip(
-                batch, recogniser.match(faces.codes[batch].astype("f4")), strict=True
-            ):
-                assert match
-                person, named = faces.names[faces.people[row]], match.score > recogniser.threshold
-                results.append(Trial(int(row), person, match.closest, match.score, named))
+            for row, found in zip(batch, recogniser.decide(faces.codes[batch]), strict=True):
+                assert found.closest
+                person = faces.names[faces.people[row]]
+                results.append(
+                    Trial(int(row), person, found.closest, found.score, bool(found.name))
+                )
         return results
 
     folds = held_out_folds(faces)
     members = [trial for fold in range(_FOLDS) for trial in trials(folds == fold)]
     strangers = [trial for fold in range(_FOLDS) for trial in trials(faces.people % _FOLDS == fold)]
-    threshold = shipped_calibration(features).threshold(strictness)
+    threshold = faces.model.calibration.threshold(faces.strictness)
     return Evaluation(members, strangers, threshold, _retake(faces, members))
 
 
-def _signatures(faces: FaceSet, person: int) -> Array:
-    start, end = np.searchsorted(faces.people, [person, person + 1])
-    return shipped_background().signature(faces.codes[start:end].astype(np.float32))
+def stray_snapshots(faces: FaceSet, model: Model) -> dict[str, list[int]]:
+    """Each person's stored snapshots that plainly show someone else, by the enrolment `model`."""
+    if faces.snapshot_ids is None:
+        return {}  # a folder's were skipped as it was read
+    found = {}
+    for person, name in enumerate(faces.names):
+        rows = _rows(faces, person)
+        if strays := strays_among(faces.codes[rows], model):
+            found[name] = faces.snapshot_ids[rows][strays].tolist()
+    return found
+
+
+def _rows(faces: FaceSet, person: int) -> slice:
+    return slice(*np.searchsorted(faces.people, [person, person + 1]))
 
 
 def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
@@ -116,16 +124,11 @@ def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
         trial.person for trial in members if trial.named and trial.closest == trial.person
     )
     advice = {}
-    for person, name in enumerate(faces.names):
-        signatures = _signatures(faces, person)
-        likeness = signatures @ signatures.T - np.eye(len(signatures))
-        odd = np.flatnonzero((likeness.max(axis=1) < _MISFILED) & (len(signatures) > 2))
+    for name in faces.names:
         if not tested[name]:
             advice[name] = (
                 "not tested, as all snapshots are from one sitting. Add some on another day."
             )
-        elif len(odd):
-            advice[name] = f"snapshot {odd[0] + 1} is unlike the rest. It may show someone else."
         elif named[name] < _RETAKE_BELOW * tested[name]:
             advice[name] = (
                 f"named in {named[name]} of {tested[name]}. Add sharp, well-lit snapshots."

@@ -10,32 +10,30 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.code_cache import cached_codes, store_codes
 from enroll.gallery import Gallery, NotEnrolled, Person
-from live_recog.eigenfaces.background import shipped_background
-from live_recog.eigenfaces.scoring import Features
-from live_recog.recogniser import DEFAULT_STRICTNESS, Recogniser, Veto
+from enroll.schema import damaged
+from live_recog.recognition.model import Model
+from live_recog.recognition.recogniser import DEFAULT_STRICTNESS, Recogniser, Rejection
 
 _log = logging.getLogger(__name__)
 _BATCH = 256
 _POLL_S = 0.5
 
 
-def gallery_codes(gallery: Gallery) -> tuple[list[Person], Array]:
-    """Everyone, and a float16 code for each of their snapshots, in that order."""
+def gallery_codes(gallery: Gallery, model: Model) -> tuple[list[Person], Array]:
+    """Everyone with a snapshot in use, and a float16 code for each of those, in that order."""
     while True:
-        people = gallery.people()
+        people = [person for person in gallery.people() if person.in_use]
         try:
-            return people, _codes(
-                gallery, [id_ for person in people for id_ in person.snapshot_ids]
-            )
+            return people, _codes(gallery, model, [id_ for each in people for id_ in each.in_use])
         except NotEnrolled:
             continue  # another program removed a snapshot meanwhile
 
 
-def _codes(gallery: Gallery, snapshot_ids: list[int]) -> Array:
-    background = shipped_background()
+def _codes(gallery: Gallery, model: Model, snapshot_ids: list[int]) -> Array:
+    background = model.background
     missing = {id_: row for row, id_ in enumerate(snapshot_ids)}
     codes = np.empty((len(snapshot_ids), background.code_size), "<f2")
-    for id_, code in cached_codes(gallery.database, background.recipe):
+    for id_, code in cached_codes(gallery.database, model.version):
         if id_ in missing and len(code) == codes[0].nbytes:
             codes[missing.pop(id_)] = np.frombuffer(code, "<f2")
     stale = list(missing)
@@ -45,35 +43,26 @@ def _codes(gallery: Gallery, snapshot_ids: list[int]) -> Array:
             list(map(gallery.portrait, batch))
         )
         fresh = {id_: codes[missing[id_]].tobytes() for id_ in batch}
-        store_codes(gallery.database, background.recipe, fresh)
+        store_codes(gallery.database, model.version, fresh)
     return codes
 
 
-def fit_gallery(gallery: Gallery, features: Features, strictness: float | None) -> Recogniser:
-    """With no `strictness`, the gallery's stored one applies."""
-    background = shipped_background()
-    people, codes = gallery_codes(gallery)
-    index = {person.id: row for row, person in enumerate(people)}
-    vetoes = [
-        Veto(
-            no.id,
-            index[no.person_id],
-            background.signature(background.encode_rows(no.texture[None]))[0],
-        )
-        for no in gallery.rejections()
-        if no.person_id in index
-    ]
-    if strictness is None:
-        strictness = float(gallery.setting("strictness") or DEFAULT_STRICTNESS)
-    counts = [len(person.snapshot_ids) for person in people]
-    return Recogniser.fit([p.name for p in people], counts, codes, features, strictness, vetoes)
+def gallery_rejections(gallery: Gallery, model: Model) -> list[Rejection]:
+    background, rejections = model.background, []
+    for stored in gallery.rejections():
+        if stored.texture.shape != background.texture_mean.shape:
+            raise damaged(gallery.path)
+        signature = background.signature(background.encode_rows(stored.texture[None]))[0]
+        rejections.append(Rejection(stored.id, stored.name, signature))
+    return rejections
 
 
 class Refitter:
     """Holds the current recogniser. Safe to share between threads."""
 
-    def __init__(self, gallery: Gallery, features: Features, strictness: float | None) -> None:
-        self.gallery, self.features, self.strictness = gallery, features, strictness
+    def __init__(self, gallery: Gallery, model: Model, strictness: float | None) -> None:
+        """With no `strictness`, the gallery's stored one applies."""
+        self.gallery, self.model, self.strictness = gallery, model, strictness
         self._lock = threading.Lock()
         self._fitted: tuple[object, Recogniser] | None = None
         self._polled_at = time.monotonic()
@@ -86,7 +75,7 @@ class Refitter:
             self.gallery.forget_expired()
             state = (self.gallery.revision(), self.strictness)
             if self._fitted is None or self._fitted[0] != state:
-                self._fitted = state, fit_gallery(self.gallery, self.features, self.strictness)
+                self._fitted = state, self._fit()
             return self._fitted[1]
 
     def latest(self) -> Recogniser:
@@ -99,6 +88,20 @@ class Refitter:
             self._poller = threading.Thread(target=self._poll)
             self._poller.start()
         return self._fitted[1]
+
+    def current_strictness(self) -> float:
+        return self.strictness or float(self.gallery.setting("strictness") or DEFAULT_STRICTNESS)
+
+    def _fit(self) -> Recogniser:
+        people, codes = gallery_codes(self.gallery, self.model)
+        return Recogniser.fit(
+            self.model,
+            [person.name for person in people],
+            [len(person.in_use) for person in people],
+            codes,
+            self.current_strictness(),
+            gallery_rejections(self.gallery, self.model),
+        )
 
     def _poll(self) -> None:
         try:

@@ -1,0 +1,110 @@
+"""The cues: the few numbers about a face and an enrolled person from which the odds are worked out.
+
+A template score alone cannot decide. A stranger in the light of an enrolled snapshot scores as high
+as the right person does on another day. So the cues also say how alike the conditions are, how good
+both pictures are, and what the gallery is like. `calibration.py` weighs them.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cascades.arrays import Array
+from live_recog.eigenfaces.background import TRAITS, Background
+from live_recog.eigenfaces.basis import unit
+from live_recog.eigenfaces.templates import Templates
+
+LIKENESSES = ("pixels", "detail", "shape", "conditions", "room")
+"""Parts of a code whose cosine with a person's mean is a cue."""
+
+LOG_SNAPSHOTS, LOG_PEOPLE = -2, -1
+"""Where these two are among the cues."""
+
+# Mean codes are shorter where the snapshots vary more, so their length tells one sitting from many.
+_SAMENESSES = ("fine", "conditions")
+# In spreads of the background's scores: what chance alone often gives.
+_ASYMMETRY_NOISE = 2.0
+_RUNNER_UP_NOISE = 3.0
+_CLOSENESS = {"fine": 0.7, "coarse": 1.0, "asymmetry": 0.7, "pixels": 1.0}
+_CANDIDATES = 40  # by the most telling score alone; the rest are too far to be named or runner-up
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """For each of n faces, its m closest people, closest first."""
+
+    people: Array
+    """(n, m)"""
+    cues: Array
+    """(n, m, cues)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparer:
+    templates: Templates
+    background: Background
+
+    def compare(self, codes: Array, most: int = 1, ruled_out: Array | None = None) -> Comparison:
+        """People marked in `ruled_out`, (n, people), come last and are nobody's runner-up."""
+        candidates, scores = self._candidates(codes)
+        closeness = sum(
+            _CLOSENESS[name]
+            * (np.maximum(score - _ASYMMETRY_NOISE, 0) if name == "asymmetry" else score)
+            for name, score in scores.items()
+        )
+        faces = np.arange(len(codes))[:, None]
+        if ruled_out is not None:
+            closeness = np.where(ruled_out[faces, candidates], -np.inf, closeness)
+        order = np.argsort(-closeness, axis=1, kind="stable")[:, : max(most, 2)]
+        top = np.full((len(codes), 2), _RUNNER_UP_NOISE, np.float32)
+        top[:, : order.shape[1]] = np.asarray(closeness)[faces, order[:, :2]].clip(_RUNNER_UP_NOISE)
+        order = order[:, :most]
+        people, parts = candidates[faces, order], self.background.parts
+        cues = [score[faces, order] for score in scores.values()]
+        cues.append(np.where(np.arange(order.shape[1]), top[:, :1], top[:, 1:]))
+        for name, means in self._directions.items():
+            cues.append(np.matvec(means[people], codes[:, parts[name]]))
+        cues += [np.broadcast_to(codes[:, parts[name]], people.shape) for name in TRAITS]
+        return Comparison(people, np.dstack([*cues, self._of_people[people]]).astype(np.float32))
+
+    def _candidates(self, codes: Array) -> tuple[Array, dict[str, Array]]:
+        """(n, m) people, and each part's (n, m) scores. In a small gallery it is everyone."""
+        weights = self.templates.weights
+        lead = max(weights, key=_CLOSENESS.__getitem__)
+        rows = {name: codes[:, self.background.parts[name]] for name in weights}
+        first = _scores(rows[lead], weights[lead])
+        candidates = np.argsort(-first, axis=1)[:, :_CANDIDATES]
+        needed, places = np.unique(candidates, return_inverse=True)
+        scores = {}
+        for name in weights:
+            found = first[:, needed] if name == lead else _scores(rows[name], weights[name][needed])
+            # An asymmetry's sign only says whether the picture is mirrored.
+            found = np.abs(found) if name == "asymmetry" else found
+            scores[name] = np.take_along_axis(found, places, axis=1)
+        return candidates, scores
+
+    @cached_property
+    def _directions(self) -> dict[str, Array]:
+        return {name: unit(self._means(name)) for name in LIKENESSES}
+
+    @cached_property
+    def _of_people(self) -> Array:
+        """(people, cues) that do not depend on the face."""
+        counts = self.templates.counts
+        return np.column_stack(
+            [
+                *map(self._means, TRAITS),
+                *(np.linalg.norm(self._means(name), axis=1) for name in _SAMENESSES),
+                np.log(counts),
+                np.full(len(counts), np.log(len(counts))),
+            ]
+        )
+
+    def _means(self, part: str) -> Array:
+        return self.templates.means[:, self.background.parts[part]].astype(np.float32)
+
+
+def _scores(rows: Array, weights: Array) -> Array:
+    # A matrix product first copies all the weights, which costs more than a track's few rows do.
+    return np.asarray(np.matvec(weights, rows) if len(rows) <= 4 else rows @ weights.T)

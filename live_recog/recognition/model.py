@@ -1,0 +1,70 @@
+"""Everything that was learned before any gallery, as one value that is passed in."""
+
+import zlib
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from live_recog import eigenfaces
+from live_recog.eigenfaces.background import CHANNELS, Background
+from live_recog.eigenfaces.calibration import Calibration
+
+Features = Literal["texture", "pixels"]
+PARTS: dict[Features, tuple[str, ...]] = {"texture": tuple(CHANNELS), "pixels": ("pixels",)}
+"""The parts of a code that templates are fitted on."""
+
+WEIGHTS = Path(eigenfaces.__file__).parent / "weights"
+BACKGROUND_FILE = WEIGHTS / "background.npz"
+
+
+def calibration_file(features: Features) -> Path:
+    return WEIGHTS / f"{features}-calibration.npz"
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Thresholds for comparing faces with no gallery: on the dot product of two signatures..."""
+
+    same_photo: float = 0.965
+    """A photo saved again gives more; the next frame of a video gives less."""
+    same_moment: float = 0.85
+    """A second snapshot this alike adds nothing."""
+    same_sitting: float = 0.51
+    """Frames of one video are this alike, and separate photos seldom are."""
+    same_face: float = 0.42
+    """One face, moments apart. Consecutive frames give 0.5 to 0.9, and two people on one camera
+    seldom pass 0.4."""
+    turned_face: float = 0.34
+    """A face that was followed with no jump may change this much, by turning or behind a hand."""
+    other_face: float = 0.15
+    """Less is someone else, however slowly the change came. Two people in one room give 0.1."""
+    other_person_score: float = -0.5
+    """...and the log odds below which a face is plainly not a person. docs/accuracy.md gives what
+    it lets in and keeps out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    background: Background
+    """Encodes faces."""
+    features: Features
+    calibration: Calibration
+    likeness: Likeness = Likeness()
+
+    @cached_property
+    def version(self) -> int:
+        """Changes whenever the background does, which makes stored codes stale."""
+        return zlib.crc32(self.background.variances.tobytes())
+
+    def deciding_on(self, features: Features) -> "Model":
+        return replace(
+            self, features=features, calibration=Calibration.load(calibration_file(features))
+        )
+
+
+@cache
+def shipped_model() -> Model:
+    return Model(
+        Background.load(BACKGROUND_FILE), "texture", Calibration.load(calibration_file("texture"))
+    )

@@ -1,0 +1,158 @@
+"""Who a face is. The window, the kiosk, `identify`, `evaluate` and the report all ask here."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+from live_recog.eigenfaces.cues import Comparer
+from live_recog.eigenfaces.templates import Templates, fit_templates
+from live_recog.recognition.decision import Decision, Reason, decide, name_holders
+from live_recog.recognition.model import PARTS, Model
+from live_recog.results import Label, Look, Sighting
+
+DEFAULT_STRICTNESS = 1.0
+STRICTNESS_RANGE = (0.01, 20.0)
+
+_RULED_OUT_SCORE = -10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Rejection:
+    """A correction: the face with this signature is not the person with this name.
+
+    It covers every face that is more like that face than like the person.
+    """
+
+    id: int
+    name: str
+    signature: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """A fitted gallery. It never changes: a new one takes its place."""
+
+    model: Model
+    names: tuple[str, ...]
+    templates: Templates
+    strictness: float
+    """The percentage of strangers that may be given a name."""
+    rejections: Sequence[Rejection]
+
+    @classmethod
+    def fit(
+        cls,
+        model: Model,
+        names: Sequence[str],
+        counts: Sequence[int],
+        codes: Array,
+        strictness: float = DEFAULT_STRICTNESS,
+        rejections: Sequence[Rejection] = (),
+    ) -> "Recogniser":
+        """`codes` is grouped by person: `counts[i]` rows belong to `names[i]`."""
+        templates = fit_templates(
+            codes, np.array(counts, int), model.background, PARTS[model.features]
+        )
+        return cls(model, tuple(names), templates, checked_strictness(strictness), rejections)
+
+    @classmethod
+    def of_one(cls, model: Model, codes: Array) -> "Recogniser":
+        """To ask whether other faces show the person in these."""
+        return cls.fit(model, ["this person"], [len(codes)], codes)
+
+    @cached_property
+    def threshold(self) -> float:
+        return self.model.calibration.threshold(self.strictness)
+
+    def decide(self, codes: Array, upheld: Collection[int] = ()) -> list[Decision]:
+        """For each of (n, code_size) codes. Rejections whose ids are `upheld` cover them all."""
+        return [ranking[0] if ranking else Decision() for ranking in self.rank(codes, 1, upheld)]
+
+    def rank(self, codes: Array, most: int, upheld: Collection[int] = ()) -> list[list[Decision]]:
+        """For each code, its closest few people."""
+        if not self.names or not len(codes):
+            return [[] for _ in codes]
+        codes = codes.astype(np.float32, copy=False)
+        ruled_out = np.zeros((len(codes), len(self.names)), bool)
+        if self.rejections:
+            covered = self._covered(codes)[0] | [no.id in upheld for no in self.rejections]
+            for no, faces in zip(self.rejections, covered.T, strict=True):
+                if no.name in self._rows:
+                    ruled_out[faces, self._rows[no.name]] = True
+        found = self._comparer.compare(codes, most, ruled_out)
+        scores = self.model.calibration.scores(found.cues).astype(float).round(3)
+        return [
+            [
+                Decision(self.names[person], min(score, _RULED_OUT_SCORE), Reason.RULED_OUT)
+                if out[person]
+                else decide(self.names[person], score, self.threshold)
+                for person, score in zip(people, own, strict=True)
+            ]
+            for people, own, out in zip(found.people, scores.tolist(), ruled_out, strict=True)
+        ]
+
+    def rejections_of(self, codes: Array) -> list[Rejection]:
+        """Those that were surely made of the very face that one of these codes shows."""
+        if not self.rejections:
+            return []
+        covered, likeness = self._covered(codes)
+        sure = covered & (likeness > self.model.likeness.same_face)
+        return [self.rejections[column] for column in np.flatnonzero(sure.any(axis=0)).tolist()]
+
+    def label(self, looks: Sequence[Look]) -> list[Sighting]:
+        """The verdicts on the faces in one still picture."""
+        real = [look for look in looks if look.is_face]
+        decisions = self.decide(np.array([look.code for look in real]))
+        holders = name_holders(decisions).values()
+        sightings = {
+            look: Sighting.of(
+                look.face.box,
+                decision.outscored() if decision.name and n not in holders else decision,
+                look,
+                (look.face.portrait,),
+            )
+            for n, (look, decision) in enumerate(zip(real, decisions, strict=True))
+        }
+        return [
+            sightings.get(look) or Sighting(look.face.box, Label.NOT_FACE, look=look)
+            for look in looks
+        ]
+
+    def _covered(self, codes: Array) -> tuple[Array, Array]:
+        """(n, rejections): whether each covers each face, and how alike the two faces are."""
+        signatures = self.model.background.signature(codes)
+        rejected, people = self._rejected_faces_and_people
+        likeness = signatures @ rejected.T
+        return likeness > signatures @ people.T, likeness
+
+    @cached_property
+    def _rejected_faces_and_people(self) -> tuple[Array, Array]:
+        """Signatures. A person's is zero if all of their snapshots are set aside."""
+        rejected = np.array([no.signature for no in self.rejections])
+        people = np.zeros_like(rejected)
+        for row, no in enumerate(self.rejections):
+            if no.name in self._rows:
+                mean = self.templates.means[self._rows[no.name]]
+                people[row] = self.model.background.signature(mean)
+        return rejected, people
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    @cached_property
+    def _comparer(self) -> Comparer:
+        return Comparer(self.templates, self.model.background)
+
+
+def checked_strictness(percent: float) -> float:
+    low, high = STRICTNESS_RANGE
+    if not low <= percent <= high:
+        raise LiveRecogError(
+            f"Strictness is the percentage of strangers let through. Use {low:g} to {high:g}."
+        )
+    return percent

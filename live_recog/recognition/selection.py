@@ -1,0 +1,186 @@
+"""Which of the faces in a batch of photos and videos are the one person who is being enrolled.
+
+A group grows from one face by every face that the recogniser would name as it. Each other take then
+joins unless it is plainly someone else, since one person's photos can differ by years.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cascades.arrays import Array
+from enroll.intake import Note, Subject, Take
+from live_recog.recognition.decision import Decision
+from live_recog.recognition.model import Model
+from live_recog.recognition.recogniser import Recogniser
+
+_ROUNDS = 3  # of growing; later ones add almost nothing
+_SEEDS = 6  # faces to grow from, at most
+# One person's varied photos seldom give this many false strays: a count, plus a share of the takes.
+_STRAYS_BY_CHANCE = (2, 0.2)
+
+_SEVERAL = "it shows more than one person, and it is not clear who is meant. Cut it down to one."
+_STRAY = "it seems to show someone else than the other pictures. If not, add it alone with --yes."
+
+
+NamedOtherwise = Callable[[Array], Sequence[Decision | None]]
+"""For each code, the decision that gives it another enrolled person's name, if one does."""
+
+_BestFaces = dict[Take, tuple[Subject, Decision]]
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    chosen: dict[Take, Subject] = field(default_factory=dict)
+    skipped: Sequence[Note] = ()
+    sure: dict[Take, Subject] = field(default_factory=dict)
+    """Those of `chosen` that would be named as this person."""
+    unlike_enrolled: bool = False
+    """Whether the chosen face is plainly not the one that is enrolled under this name."""
+
+    @property
+    def is_crowd(self) -> bool:
+        """Whether too many takes show other people for any one person to be meant."""
+        strays = sum(note.text == _STRAY for note in self.skipped)
+        takes = len(self.chosen) + strays
+        by_chance = min(
+            max(len(self.chosen), 2), _STRAYS_BY_CHANCE[0] + _STRAYS_BY_CHANCE[1] * takes
+        )
+        return 2 * len(self.sure) <= takes and strays >= by_chance
+
+
+def _nobody(codes: Array) -> list[None]:
+    return [None] * len(codes)
+
+
+def select(
+    takes: Sequence[Take], enrolled: Array, model: Model, named_otherwise: NamedOtherwise = _nobody
+) -> Selection:
+    """`enrolled` are the codes that the person has already, if any."""
+    if not takes:
+        return Selection()
+    batch = _Batch(takes, model, named_otherwise)
+    if len(enrolled):
+        found = batch.grow({}, enrolled)
+        if 2 * len(found.chosen) > len(takes) and not found.is_crowd:
+            return found
+        if found.sure:
+            # Among so many other people, a doubtful face is more likely one of them.
+            others = [Note(take.source, _STRAY) for take in takes if take not in found.sure]
+            return Selection(found.sure, others, found.sure)
+    found = batch.largest_group()
+    return replace(found, unlike_enrolled=bool(len(enrolled) and found.chosen))
+
+
+def strays_among(codes: Array, model: Model) -> list[int]:
+    """The rows of one person's (n, code_size) snapshots that plainly show someone else."""
+    takes = [Take(str(row), [Subject((), code[None])]) for row, code in enumerate(codes)]
+    chosen = select(takes, codes[:0], model).chosen
+    return [row for row, take in enumerate(takes) if take not in chosen]
+
+
+def _size(selection: Selection) -> tuple[int, int]:
+    return len(selection.sure), len(selection.chosen)
+
+
+class _Batch:
+    def __init__(
+        self, takes: Sequence[Take], model: Model, named_otherwise: NamedOtherwise
+    ) -> None:
+        self._takes, self._model = takes, model
+        self._faces = [(take, subject) for take in takes for subject in take.subjects]
+        self._codes = np.array(
+            [subject.codes.mean(axis=0, dtype="f4") for _, subject in self._faces]
+        )
+        subjects = [subject for _, subject in self._faces]
+        self._others = dict(zip(subjects, named_otherwise(self._codes), strict=True))
+
+    def largest_group(self) -> Selection:
+        """Tries the likeliest faces in turn, until one has most of the takes."""
+        best = Selection(skipped=[Note(take.source, _SEVERAL) for take in self._takes])
+        tried: set[Subject] = set()
+        attempts = 0
+        for take, subject in self._seeds():
+            if subject in tried:
+                continue
+            found = self.grow({take: subject}, self._codes[:0])
+            tried |= set(found.sure.values())
+            if self._stands_out(take, subject, len(found.sure)) and _size(found) > _size(best):
+                best = found
+            attempts += 1
+            if 2 * len(best.sure) > len(self._takes) or attempts == _SEEDS:
+                break
+        return best
+
+    def grow(self, sure: dict[Take, Subject], enrolled: Array) -> Selection:
+        """From the takes and the codes that are known to show the person."""
+        for _ in range(_ROUNDS):
+            best = self._best_faces(enrolled, sure)
+            joining = {take: face for take, (face, found) in best.items() if found.name}
+            if joining.keys() <= sure.keys():
+                break
+            sure = joining | sure
+        first = self._with_doubtful(sure, sure, best, self._model.likeness.other_person_score)
+        if first.is_crowd or not first.skipped or len(first.chosen) == len(sure):
+            return first
+        # The doubtful ones show more of the person, so the rest get a second chance against them.
+        return self._with_doubtful(sure, first.chosen, self._best_faces(enrolled, first.chosen), 0)
+
+    def _best_faces(self, enrolled: Array, chosen: dict[Take, Subject]) -> _BestFaces:
+        codes = np.vstack([enrolled, *(subject.codes for subject in chosen.values())])
+        decisions = Recogniser.of_one(self._model, codes).decide(self._codes)
+        twins = {other.name for subject in chosen.values() if (other := self._others[subject])}
+        best: _BestFaces = {}
+        for (take, subject), decision in zip(self._faces, decisions, strict=True):
+            # Someone else who is enrolled is a better match, unless the group is of them too.
+            other = self._others[subject]
+            if other and other.name not in twins and other.score > decision.score:
+                decision = Decision()
+            if take not in best or decision.score > best[take][1].score:
+                best[take] = subject, decision
+        return best
+
+    def _with_doubtful(
+        self, sure: dict[Take, Subject], kept: dict[Take, Subject], best: _BestFaces, least: float
+    ) -> Selection:
+        """A face in the background must be more likely the person than not."""
+        chosen, skipped = {}, []
+        for take, (subject, decision) in best.items():
+            if take in kept:
+                chosen[take] = kept[take]
+            elif decision.score < least:
+                skipped.append(Note(take.source, _STRAY))
+            elif decision.score > 0 or self._is_main(take, subject):
+                chosen[take] = subject
+            else:
+                skipped.append(Note(take.source, _SEVERAL))
+        return Selection(chosen, skipped, sure)
+
+    def _seeds(self) -> list[tuple[Take, Subject]]:
+        """Prominent faces first, and among those the ones most like the faces of other takes."""
+        signatures = self._model.background.signature(self._codes)
+        starts = np.cumsum([0, *(len(take.subjects) for take in self._takes[:-1])])
+        support = (
+            np.maximum.reduceat(signatures @ signatures.T, starts, axis=1).sum(axis=1).round(4)
+        )
+        order = np.lexsort((-support, [not subject.prominent for _, subject in self._faces]))
+        return [self._faces[row] for row in order]
+
+    def _stands_out(self, take: Take, subject: Subject, takes_shown: int) -> bool:
+        """Whether it is its take's main face, or is in more takes than any face that rivals it."""
+        rivals = [other for other in take.subjects if other.prominent and other is not subject]
+        return self._is_main(take, subject) or all(
+            len(self.grow({take: rival}, self._codes[:0]).sure) < takes_shown
+            for rival in rivals[:_SEEDS]
+        )
+
+    def _is_main(self, take: Take, subject: Subject) -> bool:
+        """A video's faces break into several subjects at a quick turn, and those are not rivals."""
+        rivals = [other for other in take.subjects if other.prominent and other is not subject]
+        if not subject.prominent or not rivals:
+            return subject.prominent
+        decisions = Recogniser.of_one(self._model, subject.codes).decide(
+            np.array([rival.codes.mean(axis=0) for rival in rivals])
+        )
+        return all(decision.score > 0 for decision in decisions)
