@@ -62,8 +62,8 @@ def main() -> None:
         kiosk = subprocess.Popen([*COMMAND, "kiosk", *options], stdout=subprocess.PIPE, text=True)
         stack.callback(kiosk.terminate)
         assert kiosk.stdout
-        screen, operator = (kiosk.stdout.readline().split()[-1] for _ in range(2))
-        token = {"Authorization": f"Bearer {operator.partition('=')[2]}"}
+        screen, _, bearer = (kiosk.stdout.readline().split()[-1] for _ in range(3))
+        token = {"Authorization": f"Bearer {bearer}"}
         api = stack.enter_context(httpx.Client(base_url=f"{screen}api", headers=token))
 
         times = []

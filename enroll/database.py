@@ -14,6 +14,9 @@ from pathlib import Path
 from cascades.errors import LiveRecogError
 from enroll.schema import FORMAT_VERSION, GalleryError, damaged, migrate, stored_version
 
+CURRENT = "(expires IS NULL OR expires > (julianday('now') - 2440587.5) * 86400)"
+"""In SQL, a person whose time is not up. The rest count as gone, even if a full disk keeps them."""
+
 _BUSY_TIMEOUT_S = 30.0
 
 
@@ -84,6 +87,10 @@ class Database:
                 with self.reading() as database, closing(sqlite3.connect(draft)) as copy:
                     try:
                         database.backup(copy)
+                        copy.execute("PRAGMA foreign_keys = ON")
+                        if copy.execute(f"DELETE FROM people WHERE NOT {CURRENT}").rowcount:
+                            copy.commit()
+                            copy.execute("VACUUM")
                     except sqlite3.OperationalError as error:
                         raise LiveRecogError(
                             f"Cannot write {target}: {error}. Choose another place."

@@ -2,9 +2,8 @@
 
 import secrets
 import sqlite3
-import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -15,7 +14,7 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
-from enroll.database import Database
+from enroll.database import CURRENT, Database
 from enroll.names import name_key, tidy_name
 from enroll.schema import GalleryError, damaged
 
@@ -69,7 +68,7 @@ class Gallery:
 
     def find(self, name: str) -> Person | None:
         with self.database.reading() as database:
-            return next(iter(_people(database, "WHERE name_key = ?", name_key(name))), None)
+            return next(iter(_people(database, "AND name_key = ?", name_key(name))), None)
 
     def person(self, name: str) -> Person:
         person = self.find(name)
@@ -88,7 +87,10 @@ class Gallery:
 
     def portrait(self, snapshot_id: int) -> Portrait:
         with self.database.reading() as database:
-            query = "SELECT png, landmarks FROM snapshots WHERE id = ?"
+            query = (
+                "SELECT png, landmarks FROM snapshots JOIN people ON person = people.id "
+                f"WHERE snapshots.id = ? AND {CURRENT}"
+            )
             row = database.execute(query, (snapshot_id,)).fetchone()
         if row is None:
             raise _no_snapshot(snapshot_id)
@@ -152,13 +154,17 @@ class Gallery:
         with self._erasing() as database:
             database.execute("DELETE FROM people WHERE id = ?", (_required_id(database, name),))
 
-    def forget_expired(self) -> None:
-        due = ("FROM people WHERE expires <= ?", (time.time(),))
+    def forget_expired(self) -> int:
+        """Returns how many are left over, on a disk that cannot be written just now."""
+        if expired := self._expired():
+            with suppress(GalleryError), self._erasing():
+                pass  # every change erases them
+        return expired and self._expired()
+
+    def _expired(self) -> int:
         with self.database.reading() as database:
-            anyone = database.execute(f"SELECT 1 {due[0]}", due[1]).fetchone()
-        if anyone:
-            with self._erasing() as database:
-                database.execute(f"DELETE {due[0]}", due[1])
+            query = f"SELECT count(*) FROM people WHERE NOT {CURRENT}"
+            return int(database.execute(query).fetchone()[0])
 
     def remove_snapshots(self, snapshot_ids: Collection[int]) -> None:
         """All or none. A person's last snapshot is refused."""
@@ -209,7 +215,7 @@ class Gallery:
         with self.database.reading() as database:
             rows = database.execute(
                 "SELECT rejections.id, name, CAST(texture AS BLOB) FROM rejections "
-                "JOIN people ON person = people.id"
+                f"JOIN people ON person = people.id WHERE {CURRENT}"
             ).fetchall()
         return [
             StoredRejection(id_, name, np.frombuffer(blob, "<f2", len(blob) // 2))
@@ -248,6 +254,7 @@ class Gallery:
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
         with self.database.writing() as database:
+            database.execute(f"DELETE FROM people WHERE NOT {CURRENT}")
             yield database
             # Random, not a count, so that a restored backup is noticed too.
             database.execute(
@@ -279,7 +286,8 @@ def _no_snapshot(snapshot_id: int) -> NotEnrolled:
 def _people(database: sqlite3.Connection, where: str, *values: str) -> list[Person]:
     rows = database.execute(
         "SELECT people.id, name, expires, snapshots.id, take FROM people "
-        f"JOIN snapshots ON person = people.id {where} ORDER BY name_key, snapshots.id",
+        f"JOIN snapshots ON person = people.id WHERE {CURRENT} {where} "
+        "ORDER BY name_key, snapshots.id",
         values,
     )
     set_aside = frozenset(id_ for (id_,) in database.execute("SELECT snapshot FROM set_aside"))

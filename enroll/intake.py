@@ -1,5 +1,6 @@
 """The people who appear in photos and videos, with a reason for each file that shows nobody."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -42,6 +43,8 @@ class Upload:
 
     name: str
     content: IO[bytes]
+    most_bytes: float = math.inf
+    """Of memory, to read it."""
 
 
 Picture = Path | Upload | Array
@@ -77,7 +80,7 @@ def to_grey(picture: Picture) -> Array:
     if isinstance(picture, Path):
         return read_photo(picture)
     if isinstance(picture, Upload):
-        return read_photo(picture.content)
+        return read_photo(picture.content, most_bytes=picture.most_bytes)
     is_pixels = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size
     channels = picture.shape[2] if is_pixels and picture.ndim == 3 else 1
     if not is_pixels or picture.ndim not in (2, 3) or channels == 2:

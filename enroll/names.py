@@ -1,5 +1,6 @@
 """What counts as a name, and when two spellings are one person."""
 
+import re
 import unicodedata
 
 from cascades.errors import LiveRecogError
@@ -9,14 +10,21 @@ MAX_NAME_LENGTH = 80
 # Control characters, lone surrogates, and the overrides that reverse the text around a name.
 _FORBIDDEN_CATEGORIES = {"Cc", "Cs"}
 _FORBIDDEN_DIRECTIONS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-# Zero-width space, byte-order mark and direction marks, which come along when text is pasted.
-_INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, 0x200E, 0x200F])
+# Unicode's default-ignorable code points, which draw nothing, and the blank Braille cell.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2060-\u2065"
+    "\u206a-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+# Joiners, variation selectors and tags among them shape the letters around them, so they are shown.
+_SHAPING = re.compile("[\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e01ef]")
 
 
 def tidy_name(typed: str) -> str:
     """The name as it is stored and shown: composed Unicode with single spaces."""
-    name = unicodedata.normalize("NFC", " ".join(typed.translate(_INVISIBLE).split()))
-    if all(unicodedata.category(letter) in ("Cf", "Zs") for letter in name):
+    visible = _INVISIBLE.sub(lambda found: found[0] * bool(_SHAPING.match(found[0])), typed)
+    name = unicodedata.normalize("NFC", " ".join(visible.split()))
+    if all(unicodedata.category(letter) == "Cf" for letter in folded(name).replace(" ", "")):
         raise LiveRecogError("The name is empty. Type at least one letter.")
     if len(name) > MAX_NAME_LENGTH:
         raise LiveRecogError(f"The name is too long. Use at most {MAX_NAME_LENGTH} characters.")
@@ -32,6 +40,11 @@ def tidy_name(typed: str) -> str:
 
 
 def name_key(typed: str) -> str:
-    """Equal for names that differ only in Unicode form, letter case or spacing."""
-    folded = unicodedata.normalize("NFKC", tidy_name(typed)).casefold()
-    return unicodedata.normalize("NFKC", folded)
+    """Equal for names that differ only in Unicode form, letter case, spacing or what is unseen."""
+    return folded(tidy_name(typed))
+
+
+def folded(name: str) -> str:
+    """The key of a name that needs no checking, because it is stored already."""
+    letters = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).casefold()
+    return " ".join(unicodedata.normalize("NFKC", letters).split())

@@ -1,5 +1,6 @@
 """Reading photos as people save them, and listing the ones in a folder."""
 
+import math
 import re
 import threading
 import warnings
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
@@ -16,8 +17,16 @@ from cascades.errors import LiveRecogError
 MAX_PIXELS = 120_000_000
 """Above a 108-megapixel phone photo. Larger pictures are refused from their header alone."""
 
+_LONGEST_SIDE_PX = 65_535  # JPEG's own limit. Each row costs memory, however short it is.
+
+MAX_DEPTH = 50
+"""Of folders within a folder."""
+
 # Named one by one, because some of Pillow's other readers start outside programs.
-_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "GIF", "PPM", "TIFF", "BMP", "JPEG2000")
+# Each has the most memory that reading one pixel of it was measured to take, in bytes.
+_FORMATS = {"JPEG": 2, "PNG": 5, "HEIF": 10, "AVIF": 20, "WEBP": 17, "GIF": 5, "PPM": 9, "TIFF": 13}
+_FORMATS |= {"BMP": 5, "JPEG2000": 26}
+_STRIP_PIXELS = 2_000_000
 _LITTER_NAMES = {"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "@eadir", "icon\r"}
 _NOTE_NAMES = {"readme", "notes", "license", "licence"}
 _NOTE_SUFFIXES = {
@@ -41,20 +50,35 @@ def _prepare_pillow() -> None:
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
-def read_photo(source: Path | IO[bytes], mode: Literal["L", "RGB"] = "L") -> Array:
-    """The upright picture as uint8: (height, width) grey, or (height, width, 3) RGB."""
+def read_photo(
+    source: Path | IO[bytes], mode: Literal["L", "RGB"] = "L", most_bytes: float = math.inf
+) -> Array:
+    """The upright picture as uint8: (height, width) grey, or (height, width, 3) RGB.
+
+    One that would take more memory than `most_bytes` to read is refused from its header.
+    """
     with _FIRST_USE:
         _prepare_pillow()
     too_large = UnreadablePhoto(
         f"it has more than {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
     )
     try:
-        with Image.open(source, formats=_FORMATS) as image:
+        with Image.open(source, formats=list(_FORMATS)) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            if max(image.size) > _LONGEST_SIDE_PX:
+                raise UnreadablePhoto(f"a side is over {_LONGEST_SIDE_PX} pixels. Crop it.")
+            if image.width * image.height > (most := most_bytes / _bytes_a_pixel(image)):
+                raise UnreadablePhoto(
+                    f"a picture of its kind may have {most / 10**6:.0f} megapixels here, and it "
+                    "has more. Save it smaller, or as a plain JPEG."
+                )
             image.draft(mode, None)  # lets a JPEG skip decoding its colour
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.asarray(_eight_bit_opaque(image).convert(mode))
+            converted = _converted(image, mode)
+            converted.info["exif"] = _orientation_only(image)
+            image.close()
+            ImageOps.exif_transpose(converted, in_place=True)
+            return _as_array(converted)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise too_large from None
     except FileNotFoundError:
@@ -70,11 +94,53 @@ def read_photo(source: Path | IO[bytes], mode: Literal["L", "RGB"] = "L") -> Arr
         raise UnreadablePhoto(f"it is cut off or damaged ({cause}). Copy it again.") from None
 
 
-def _eight_bit_opaque(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
+def _bytes_a_pixel(image: Image.Image) -> int:
+    if image.info.get("progressive") or image.mode == "CMYK":
+        return 13
+    if image.format == "PNG" and image.mode in ("1", "L", "P"):
+        return 2
+    if image.format == "HEIF" and (image.mode, image.info.get("chroma")) != ("RGB", 420):
+        return 25
+    kind = "JPEG" if image.format == "MPO" else str(image.format)  # as phones save depth maps
+    return _FORMATS[kind] * (2 if image.info.get("bit_depth", 8) > 8 else 1)
+
+
+def _orientation_only(image: Image.Image) -> bytes:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return exif.tobytes()
+
+
+def _pieces(image: Image.Image) -> list[tuple[int, int, int, int]]:
+    """Boxes to work on one at a time, since each step of a conversion copies what it is given."""
+    width, height = image.size
+    tall = _STRIP_PIXELS // width
+    return [(0, y, width, min(y + tall, height)) for y in range(0, height, tall)]
+
+
+def _as_array(image: Image.Image) -> Array:
+    pixels = np.empty((image.height, image.width, *(3,) * (image.mode == "RGB")), np.uint8)
+    for left, top, right, bottom in _pieces(image):
+        pixels[top:bottom, left:right] = image.crop((left, top, right, bottom))
+    return pixels
+
+
+def _converted(image: Image.Image, mode: str) -> Image.Image:
+    image.load()
+    boxes = _pieces(image)
+    is_deep = image.mode.startswith(("I", "F"))
+    brightest = max(float(np.asarray(image.crop(box)).max()) for box in boxes) if is_deep else None
+    converted = Image.new(mode, image.size)
+    for box in boxes:
+        converted.paste(_eight_bit_opaque(image.crop(box), brightest).convert(mode), box)
+    return converted
+
+
+def _eight_bit_opaque(image: Image.Image, brightest: float | None) -> Image.Image:
+    if brightest is not None:
         # Pillow would clip these at 255. The sensor may have used any number of the bits.
-        values = np.asarray(image, np.float32)
-        return Image.fromarray((values * (255 / max(values.max(), 1e-6))).clip(0).astype(np.uint8))
+        values = np.asarray(image, np.float32) * (255 / max(brightest, 1e-6))
+        return Image.fromarray(values.clip(0).astype(np.uint8))
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image
@@ -100,9 +166,14 @@ def entries_in(folder: Path) -> list[Path]:
         raise LiveRecogError(f"Cannot list {folder}: {error.strerror}. Check the path.") from None
 
 
-def files_under(path: Path) -> list[Path]:
+def files_under(path: Path, _depth: int = 0) -> list[Path]:
     """A file itself, or every file below a folder. Links to folders inside it are not followed."""
     if not path.is_dir():
         return [path]
+    if _depth > MAX_DEPTH:
+        raise LiveRecogError(
+            f"{path.parents[MAX_DEPTH]} has folders more than {MAX_DEPTH} levels deep. "
+            "Give the folder that the photos are in."
+        )
     entries = [entry for entry in entries_in(path) if not (entry.is_symlink() and entry.is_dir())]
-    return [file for entry in entries for file in files_under(entry)]
+    return [file for entry in entries for file in files_under(entry, _depth + 1)]

@@ -1,14 +1,36 @@
 """The gallery file's format: its tables, and the checks that a file is one of ours."""
 
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
 from cascades.errors import LiveRecogError
+from enroll.names import MAX_NAME_LENGTH, folded
 
 APPLICATION_ID = int.from_bytes(b"LvRg")
 
+
+def _key_names_without_the_unseen(database: sqlite3.Connection) -> None:
+    """Two people whose names then look the same are both kept: one gets a number."""
+    people = database.execute("SELECT id, name, name_key FROM people ORDER BY id").fetchall()
+    taken = {key for _, name, key in people if key == folded(name)}
+    changed = [(id_, name) for id_, name, key in people if key != folded(name)]
+    database.executemany(
+        "UPDATE people SET name_key = char(1) || id WHERE id = ?", [(id_,) for id_, _ in changed]
+    )
+    for id_, name in changed:
+        new, number = name, 1
+        while not folded(new) or folded(new) in taken:
+            number += 1
+            new = f"{name[: MAX_NAME_LENGTH - 8]} ({number})"
+        taken.add(folded(new))
+        database.execute(
+            "UPDATE people SET name = ?, name_key = ? WHERE id = ?", (new, folded(new), id_)
+        )
+
+
 # Step k turns format k into format k + 1. A released step is never edited.
-_MIGRATIONS = (
+_MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (
         """CREATE TABLE people (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -42,6 +64,9 @@ _MIGRATIONS = (
         """CREATE TABLE set_aside (
             snapshot INTEGER PRIMARY KEY REFERENCES snapshots ON DELETE CASCADE,
             rejection INTEGER NOT NULL REFERENCES rejections ON DELETE CASCADE)""",
+        "ALTER TABLE visits ADD COLUMN seen REAL",
+        "ALTER TABLE visits ADD COLUMN process INTEGER",
+        _key_names_without_the_unseen,
     ),
 )
 FORMAT_VERSION = len(_MIGRATIONS)
@@ -82,6 +107,9 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
     if version < FORMAT_VERSION:
         for step in _MIGRATIONS[version:]:
             for statement in step:
-                database.execute(statement)
+                if isinstance(statement, str):
+                    database.execute(statement)
+                else:
+                    statement(database)
         database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -13,6 +13,7 @@ from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery
 from enroll.names import name_key, tidy_name
 from enroll.photos import entries_in, files_under
+from enroll.private_files import new_private_file
 
 # What some file system forbids or hides is written as %XX, as in a URL.
 _UNSAFE = re.compile(
@@ -61,7 +62,8 @@ def export_tree(gallery: Gallery, tree: Path) -> int:
             pictures = (gallery.portrait(id_).grey for id_ in person.in_use)
             export_pictures({f"{n}.png": grey for n, grey in enumerate(pictures, 1)}, folder)
             if not fits:
-                (folder / _NAME_FILE).write_text(person.name, "utf-8")
+                with new_private_file(folder / _NAME_FILE) as file:
+                    file.write(person.name.encode())
             written += len(person.in_use)
     return written
 
@@ -70,7 +72,8 @@ def export_pictures(pictures: Mapping[str, Array], folder: Path) -> None:
     """By file name, into a new folder."""
     with _new_folder(folder):
         for file_name, grey in pictures.items():
-            Image.fromarray(grey).save(folder / file_name)
+            with new_private_file(folder / file_name) as file:
+                Image.fromarray(grey).save(file, "PNG")
 
 
 @contextmanager
@@ -79,6 +82,7 @@ def _new_folder(folder: Path) -> Iterator[None]:
         if folder.exists() and any(folder.iterdir()):
             raise LiveRecogError(f"{folder} is not empty. Choose a new folder.")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.chmod(0o700)  # its folders are named after people
         yield
     except OSError as error:
         raise LiveRecogError(

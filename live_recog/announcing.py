@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 
 from enroll.gallery import Gallery
-from live_recog.events import Event, Presence, VisitRecorder
+from live_recog.events import Event, Presence
 from live_recog.mqtt import MqttPublisher
 from live_recog.results import FrameResult
+from live_recog.visit_log import VisitRecorder
 
 Listener = Callable[[Event], None]
 

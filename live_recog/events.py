@@ -1,16 +1,11 @@
 """Arrivals and departures, from labelled frames."""
 
-import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from cascades.errors import LiveRecogError
-from enroll.gallery import Gallery
-from enroll.visits import record_arrival, record_departure, remove_visit
 from live_recog.recognition.decision import Reason
 from live_recog.results import FrameResult, Label, Sighting
 
@@ -21,8 +16,7 @@ Kind = Literal["arrival", "departure", "withdrawal"]
 
 _STRANGER_AFTER_S = 2.0  # of being seen unknown; a member's first second often is
 _LONGEST_FRAME_S = 0.5  # a longer gap between two sightings is not time in view
-_REMEMBERED_VISITS = 64  # that have ended, since a correction may come after its face has left
-_log = logging.getLogger(__name__)
+REMEMBERED_VISITS = 64  # that have ended, since a correction may come after its face has left
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ class Presence:
 
     def __init__(self) -> None:
         self._stays: dict[str | int | None, _Stay] = {}
-        self._ended: deque[tuple[str, _Stay]] = deque(maxlen=_REMEMBERED_VISITS)
+        self._ended: deque[tuple[str, _Stay]] = deque(maxlen=REMEMBERED_VISITS)
         self._visits = 0
 
     def update(self, result: FrameResult) -> list[Event]:
@@ -127,44 +121,3 @@ def visit_events(results: Iterable[FrameResult]) -> Iterator[Event]:
     for result in results:
         yield from presence.update(result)
     yield from presence.finish()
-
-
-@dataclass(frozen=True)
-class _OpenVisit:
-    person_id: int
-    visit_id: int
-
-
-class VisitRecorder:
-    """Stores enrolled people's visits, off the loop's thread. Close it after."""
-
-    def __init__(self, gallery: Gallery) -> None:
-        self._gallery = gallery
-        self._open: dict[int, _OpenVisit] = {}
-        self._closed: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED_VISITS)
-        self._writer = ThreadPoolExecutor(1)
-
-    def publish(self, event: Event) -> None:
-        self._writer.submit(self._store, event)
-
-    def close(self) -> None:
-        self._writer.shutdown()
-
-    def _store(self, event: Event) -> None:
-        try:
-            if event.kind == "departure":
-                if opened := self._open.pop(event.visit, None):
-                    record_departure(self._gallery, opened.visit_id, event.time.timestamp())
-                    self._closed.append((event.visit, opened.visit_id))
-            elif event.kind == "withdrawal":
-                if visit_id := dict(self._closed).get(event.visit):
-                    remove_visit(self._gallery, visit_id)
-            elif event.name and (person := self._gallery.find(event.name)):
-                # Someone who is renamed while in view arrives again, but it is the same visit.
-                earlier = [n for n, opened in self._open.items() if opened.person_id == person.id]
-                if earlier:
-                    self._open[event.visit] = self._open.pop(earlier[0])
-                elif visit_id := record_arrival(self._gallery, event.name, event.time.timestamp()):
-                    self._open[event.visit] = _OpenVisit(person.id, visit_id)
-        except LiveRecogError as error:
-            _log.warning("A visit was not recorded. %s", error)

@@ -19,6 +19,7 @@ from live_recog.sources.recorded import Recording
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "live_recog"]
+TOKEN, SCREEN_KEY = "a-token-for-the-tests", "a-key-for-screens"
 SUBJECTS = CAST | {"stranger": "s6", "other": "s26"}
 
 
@@ -89,6 +90,10 @@ def assert_one_line(done, *words):
     assert len(done.stderr.splitlines()) == 1, done.stderr
     for word in words:
         assert word in done.stderr
+
+
+def sees(page, selector, text):
+    page.locator(selector).get_by_text(text, exact=True).first.wait_for()
 
 
 def eventually(condition, within_s=20):

@@ -104,7 +104,7 @@ def outcomes(calibration: Calibration, group: Trials, features: Features) -> tup
         [decide("someone", score, threshold).name is not None for score in scores.tolist()]
     )
     members, strangers = (
-        100 * float(np.average(hits[rows], weights=group.weights[rows]))
+        100 * float(hits[rows] @ group.weights[rows] / max(group.weights[rows].sum(), 1))
         for hits, rows in (
             (named & group.right[features], ~group.stranger),
             (named, group.stranger),

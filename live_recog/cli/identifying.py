@@ -39,7 +39,7 @@ def identify(
     if not session.refitter.fresh().names:
         say(f"Nobody is enrolled in {session.gallery.path}. Run: live-recog enroll NAME PHOTO")
     if output:
-        output.mkdir(parents=True, exist_ok=True)
+        output.mkdir(mode=0o700, parents=True, exist_ok=True)
     failed = False
     for source, found in zip(sources, session.identify_many(sources, cropped), strict=True):
         if isinstance(found, LiveRecogError):
@@ -71,6 +71,7 @@ def _write_labelled(photo: Path, faces: "list[Sighting]", folder: Path) -> None:
     from PIL import Image
 
     from enroll.photos import read_photo
+    from enroll.private_files import new_private_file
     from live_recog.overlay.labels import draw_labels
 
     target, number = folder / f"{photo.stem}.jpg", 1
@@ -78,4 +79,5 @@ def _write_labelled(photo: Path, faces: "list[Sighting]", folder: Path) -> None:
         number += 1
         target = folder / f"{photo.stem}-{number}.jpg"
     labelled = draw_labels(read_photo(photo, "RGB")[:, :, ::-1], faces)
-    Image.fromarray(labelled[:, :, ::-1]).save(target, quality=92)
+    with new_private_file(target) as file:
+        Image.fromarray(labelled[:, :, ::-1]).save(file, "JPEG", quality=92)

@@ -6,7 +6,8 @@ import os
 import shlex
 import signal
 import sys
-from typing import NoReturn
+from contextlib import suppress
+from typing import NoReturn, TextIO
 
 import typer
 
@@ -29,6 +30,23 @@ for other in (studying.evaluate, running.kiosk, people.visits, studying.report, 
 app.command("enrol", hidden=True)(enrolling.enroll)
 
 
+_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def _stop(number: int, _: object) -> NoReturn:
+    for each in _STOPS:
+        signal.signal(each, signal.SIG_IGN)  # a closing terminal sends two
+    if number != signal.SIGTERM:
+        for stream in (sys.stdout, sys.stderr):
+            _discard(stream)
+    sys.exit(128 + number)
+
+
+def _discard(stream: TextIO) -> None:
+    """For one whose reader has gone, so that writing to it cannot fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def main() -> NoReturn:
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
@@ -38,8 +56,11 @@ def main() -> NoReturn:
         sys.exit(0)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "run")
-    # A stop from the system unwinds as Ctrl-C does, releasing the camera and finishing the video.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    # A stop from the system, or a closed terminal, unwinds as Ctrl-C does: the camera is released,
+    # and the video and the visits are finished. A signal that nohup ignores stays ignored.
+    for number in _STOPS:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _stop)
     logging.getLogger("live_recog").addHandler(SayHandler())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
@@ -48,7 +69,9 @@ def main() -> NoReturn:
 
 def _run(arguments: list[str]) -> int:
     try:
-        return int(app(arguments, prog_name="live-recog", standalone_mode=False) or 0)
+        status = int(app(arguments, prog_name="live-recog", standalone_mode=False) or 0)
+        sys.stdout.flush()  # so that a failure to write the results is reported
+        return status
     except LiveRecogError as error:
         say(str(error))
     except typer.TyperException as error:
@@ -57,8 +80,11 @@ def _run(arguments: list[str]) -> int:
     except (KeyboardInterrupt, typer.Abort):
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
     except OSError as error:
+        with suppress(OSError):
+            sys.stdout.flush()
+        _discard(sys.stdout)
         say(
             f"Cannot use {error.filename or 'a file'}: {error.strerror}. "
             "Check the path and the disk."

@@ -37,6 +37,7 @@ Detector = Annotated[
 YunetModel = Annotated[Path | None, Option(metavar="FILE", help="Use this model, not a download.")]
 Features = Annotated[FeaturesName, Option(help="pixels is the classic method, and much weaker.")]
 Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one tight face.")]
+Force = Annotated[bool, Option("--force", help="Replace the output file, whatever it is.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]

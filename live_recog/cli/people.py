@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
-from live_recog.cli.outputs import check_output, starts_with
+from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import agrees, count, say
 
 if TYPE_CHECKING:
@@ -166,6 +166,7 @@ def visits(
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write them for a spreadsheet.")
     ] = None,
+    force: options.Force = False,
     gallery: options.GalleryFile = None,
 ) -> None:
     """List recorded visits by day."""
@@ -177,15 +178,18 @@ def visits(
         write_csv(recorded, sys.stdout)
         return
     if csv:
-        check_output(csv, starts_with('"name"'.encode("utf-8-sig")), opened.path)
-        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+        with (
+            Output(csv, "visits", force, opened.path).draft() as draft,
+            draft.open("w", encoding="utf-8-sig", newline="") as file,
+        ):
             write_csv(recorded, file)
         say(f"Wrote {count(len(recorded), 'visit')} to {csv}.")
         return
     for day, of_day in groupby(recorded, lambda visit: visit.arrived.date()):
         print(f"{day:%Y-%m-%d, %A}")
         for visit in of_day:
-            left = f"{visit.departed:%H:%M:%S}" if visit.departed else "?"
-            print(f"  {visit.arrived:%H:%M:%S} to {left:8}  {visit.name}")
+            note = "  (last seen then: the program was cut off)" * visit.cut_off
+            left = f"{visit.departed:%H:%M:%S}" if visit.departed else "now"
+            print(f"  {visit.arrived:%H:%M:%S} to {left:8}  {visit.name}{note}")
     if not recorded:
         say(f"No visits are recorded in {opened.path}. Add --record-visits to run or kiosk.")

@@ -14,7 +14,7 @@ from typer import Option
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
 from live_recog.cli.options import DEFAULT_PORT, DetectorName, FeaturesName, open_session
-from live_recog.cli.outputs import check_output, starts_with
+from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import count, say
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def run(
         str | None, Option(metavar="FILE|-", help="Write one line of JSON a frame.")
     ] = None,
     output: options.OutputVideo = None,
+    force: options.Force = False,
     record_visits: options.RecordVisits = False,
     mqtt: options.Mqtt = None,
     strictness: options.Strictness = None,
@@ -42,13 +43,13 @@ def run(
 ) -> None:
     """Recognise people live."""
     from live_recog.announcing import announcing, open_listeners
-    from live_recog.recorder import could_be_ours
     from live_recog.sources.opening import camera_device, open_source
     from live_recog.window.screen import has_screen
 
     session = open_session(gallery, detector, yunet_model, strictness, features)
-    check_output(output, could_be_ours, source, session.gallery.path)
-    check_output(jsonl, starts_with(b'{"frame"'), source, session.gallery.path, output)
+    in_use = source, session.gallery.path
+    video = Output(output, "video", force, *in_use) if output else None
+    lines = Output(jsonl, "lines", force, *in_use, output) if jsonl and jsonl != "-" else None
     with ExitStack() as stack:
         opened = stack.enter_context(closing(open_source(source, "fast" if headless else "paced")))
         if not headless and not has_screen():
@@ -72,50 +73,57 @@ def run(
 
             mirrored = camera_device(source) is not None
             results = stack.enter_context(closing(show(results, session, mirrored)))
-        _write(results, opened.fps, jsonl, output)
+        _write(results, opened.fps, video, lines, print_lines=jsonl == "-")
 
 
 def demo(
     headless: options.Headless = False,
     output: options.OutputVideo = None,
+    force: options.Force = False,
     kiosk: Annotated[bool, Option("--kiosk", help="Show the kiosk instead.")] = False,
     port: options.Port = DEFAULT_PORT,
     no_browser: options.NoBrowser = False,
 ) -> None:
     """See it work, with no camera and no network."""
     from live_recog.demo.scene import CAST, QUEUE, enroll_cast, scene
-    from live_recog.recorder import could_be_ours
     from live_recog.window.screen import has_screen
 
-    check_output(output, could_be_ours)
+    windowed = not headless and has_screen()
+    output = output or (None if windowed or kiosk else _DEMO_VIDEO)
+    video = Output(output, "video", force) if output else None
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         session = open_session(Path(scratch, "demo.db"))
         enroll_cast(session)
         say(f"Enrolled {', '.join(CAST)}. Playing other photos of them, among strangers.")
         if kiosk:
-            from live_recog.kiosk.serving import serve
+            from live_recog.kiosk.serving import Listening, serve
             from live_recog.sources.replay import as_camera
 
-            serve(session, as_camera(scene(QUEUE)), "127.0.0.1", port, not (no_browser or headless))
+            serve(
+                session, as_camera(scene(QUEUE)), Listening(port=port), not (no_browser or headless)
+            )
             return
-        windowed = not headless and has_screen()
         source = scene(paced=windowed)
         results = stack.enter_context(closing(session.watch(source)))
         if windowed:
             from live_recog.window.showing import show
 
             results = stack.enter_context(closing(show(results, session, False, panel=True)))
-        elif output is None:
-            output = _DEMO_VIDEO
-        _write(results, source.fps, None, output)
+        _write(results, source.fps, video)
 
 
 def kiosk(
     source: options.SourceText = "0",
     host: Annotated[
-        str, Option(help="On any other address, every page needs the token.")
+        str, Option(help="Any other address is served over HTTPS, and needs the printed links.")
     ] = "127.0.0.1",
     port: options.Port = DEFAULT_PORT,
+    tls_cert: Annotated[Path | None, Option(metavar="FILE", help="Your own certificate.")] = None,
+    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
+    no_tls: Annotated[bool, Option("--no-tls", help="Plain HTTP, for a proxy.")] = False,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="Where browsers reach that proxy.")
+    ] = None,
     no_browser: options.NoBrowser = False,
     record_visits: options.RecordVisits = False,
     mqtt: options.Mqtt = None,
@@ -125,11 +133,16 @@ def kiosk(
     gallery: options.GalleryFile = None,
 ) -> None:
     """Serve a full-screen page where visitors are greeted and can add themselves."""
-    from live_recog.kiosk.serving import serve
+    from live_recog.kiosk.keys import Certificate
+    from live_recog.kiosk.serving import Listening, serve
     from live_recog.sources.opening import open_source
 
+    if (tls_key and not tls_cert) or (tls_cert and no_tls):
+        raise LiveRecogError("Give --tls-cert with its --tls-key, or --no-tls, or neither.")
+    certificate = Certificate(tls_cert, tls_key or tls_cert).checked() if tls_cert else None
+    listening = Listening(host, port, not no_tls, certificate, public_url)
     session = open_session(gallery, detector, yunet_model, strictness)
-    serve(session, open_source(source, "camera"), host, port, not no_browser, record_visits, mqtt)
+    serve(session, open_source(source, "camera"), listening, not no_browser, record_visits, mqtt)
 
 
 def cameras() -> None:
@@ -144,32 +157,37 @@ def cameras() -> None:
 
 
 def _write(
-    results: "Iterable[FrameResult]", fps: float, jsonl: str | None, output: Path | None
+    results: "Iterable[FrameResult]",
+    fps: float,
+    video: Output | None,
+    lines: Output | None = None,
+    print_lines: bool = False,
 ) -> None:
     with ExitStack() as stack:
-        if output:
+        video_files = stack.enter_context(ExitStack())
+        if video:
             from live_recog.overlay.labels import draw_result
             from live_recog.recorder import Recorder
 
-            recorder = stack.enter_context(closing(Recorder(output, fps)))
-        lines = None
-        if jsonl:
-            lines = (
-                sys.stdout
-                if jsonl == "-"
-                else stack.enter_context(open(jsonl, "w", encoding="utf-8"))
-            )
+            draft = video_files.enter_context(video.draft())
+            recorder = video_files.enter_context(closing(Recorder(draft, fps, video.shown)))
+        file = stack.enter_context(lines.growing()) if lines else sys.stdout
         began, frames, names = 0.0, 0, Counter[str]()
-        for result in results:
-            began = began or time.perf_counter()  # the first frame waits for start-up
-            frames += 1
-            names.update(face.name for face in result.faces if face.name)
-            if lines:
-                print(json.dumps(result.to_json()), file=lines, flush=True)
-            if output:
-                recorder.write(draw_result(result), result.frame.time_s)
+        try:
+            for result in results:
+                began = began or time.perf_counter()  # the first frame waits for start-up
+                frames += 1
+                names.update(face.name for face in result.faces if face.name)
+                if lines or print_lines:
+                    print(json.dumps(result.to_json()), file=file, flush=True)
+                if video:
+                    recorder.write(draw_result(result), result.frame.time_s)
+        except BaseException:
+            if frames:
+                video_files.close()  # whatever ends the run, the video so far is finished and kept
+            raise
         rate = max(frames - 1, 0) / (time.perf_counter() - began)
     named = ", ".join(name for name, _ in names.most_common(8)) or "nobody"
     say(f"{count(frames, 'frame')} at {rate:.0f} a second. Named: {named}.")
-    if output:
-        say(f"Wrote {output.absolute()}")
+    if video:
+        say(f"Wrote {video.shown.absolute()}")

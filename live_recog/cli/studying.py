@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from live_recog.cli import options
 from live_recog.cli.options import DetectorName, FeaturesName, open_session
-from live_recog.cli.outputs import check_output, starts_with
+from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import count, progress, say
 
 if TYPE_CHECKING:
@@ -94,6 +94,7 @@ def report(
     components: Annotated[
         tuple[int, int], Option(metavar="A B", help="The two to plot people on.")
     ] = (5, 6),
+    force: options.Force = False,
     gallery: options.GalleryFile = None,
 ) -> None:
     """Write one HTML page of eigenface studies."""
@@ -102,11 +103,11 @@ def report(
 
     session = open_session(gallery)
     photos = (probe or []) + (more_probes or [])
-    check_output(output, starts_with(b"<!doctype html>"), session.gallery.path)
+    target = Output(output, "report", force, session.gallery.path, *photos)
     probes = [read_probe(photo, session.looker, cropped) for photo in photos]
     page = render_page(_load(session, tree, cropped), probes, session.looker, components)
-    output.touch(mode=0o600)  # it shows faces
-    output.write_text(page, encoding="utf-8")
+    with target.draft() as draft:
+        draft.write_text(page, encoding="utf-8")
     say(f"Wrote {output.absolute()}")
 
 

@@ -1,24 +1,25 @@
 """Who may ask for what. Every request passes here before any of its body is read."""
 
-import hmac
 import socket
-from typing import Literal
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from live_recog.kiosk.limits import MAX_REQUEST_BYTES
+from live_recog.kiosk.access import Access, same
+from live_recog.kiosk.limits import TooFast
+from live_recog.kiosk.refusals import refusal
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
-# All that the visitor's screen needs. Whatever is not listed is the operator's.
+# What a refusal's page needs, and what the visitor's screen needs. The rest is the operator's.
+_OPEN_PATHS = ("/operator/sign-in", "/operator/lock", "/static/base.css", "/static/mark.svg")
 _SCREEN_PATHS = ("/", "/api/live", "/api/health", "/api/openapi.json")
-_TOO_LARGE = (
-    f"The request is larger than {MAX_REQUEST_BYTES // 10**6} MB. Send fewer photos at once."
-)
+_SCREEN_COOKIE_S = 400 * 86400  # the longest that browsers keep one
+_FOREIGN = "The request came from another site or host name. Use the printed link."
+_NO_TOKEN = "This needs the token, as Authorization: Bearer. The kiosk prints it at start."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -28,49 +29,82 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 
-Role = Literal["screen", "operator"]
+
+@dataclass(frozen=True)
+class Site:
+    """Where the kiosk is reached."""
+
+    host: str
+    tls: bool = False
+    public_url: str | None = None
+    """The scheme, host and port of a proxy in front of it."""
+
+    @property
+    def is_local(self) -> bool:
+        """Whether only this machine can reach it."""
+        return self.host in LOOPBACK and not self.public_url
+
+    def cookie(self, role: str, value: str, request: HTTPConnection) -> str:
+        """A `Set-Cookie` value. Lock must be able to drop an operator's even with no server."""
+        secure = self.tls or (self.public_url or "").startswith("https")
+        lasting = f"; SameSite=Lax; HttpOnly; Max-Age={_SCREEN_COOKIE_S}"
+        rules = (lasting if role == "screen" else "; SameSite=Strict") + "; Secure" * secure
+        return f"{cookie_name(role, request)}={value}; Path=/{rules}"
 
 
-def cookie_name(role: Role, connection: HTTPConnection) -> str:
+def cookie_name(role: str, connection: HTTPConnection) -> str:
     """Browsers share cookies between ports, so two kiosks on one machine need two names."""
-    return f"live-recog-{role}-{connection.url.port}"
+    return f"live-recog-{role}-{(connection.scope.get('server') or ('', 0))[1]}"
+
+
+def session_of(request: HTTPConnection) -> str:
+    return request.cookies.get(cookie_name("operator", request), "")
+
+
+class _Locked(Exception):
+    """The session that a stream was opened with has ended."""
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str, host: str) -> None:
-        self._app, self._token, self._local = app, token, host in LOOPBACK
+    def __init__(self, app: ASGIApp, access: Access, site: Site) -> None:
+        self._app, self._access, self._site = app, access, site
         machine = socket.gethostname().lower()
-        self._hosts = {
-            *LOOPBACK,
-            *(() if self._local else (host.lower(), machine, f"{machine}.local")),
-        }
-        # A screen's cookie is not the token, so a browser left with visitors cannot operate.
-        self._cookies: dict[Role, str] = {
-            role: hmac.new(token.encode(), role.encode(), "sha256").hexdigest()
-            for role in ("screen", "operator")
-        }
+        self._hosts = {*LOOPBACK, urlsplit(site.public_url or "").hostname}
+        if site.host not in LOOPBACK:
+            self._hosts |= {site.host.lower(), machine, f"{machine}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = HTTPConnection(scope)
-        path = scope["path"]
-        role: Role = (
-            "screen" if path in _SCREEN_PATHS or path.startswith("/static/") else "operator"
-        )
-        length = request.headers.get("content-length", "0")
+        request, cookies = HTTPConnection(scope), list[str]()
+        session = ""  # set where the request rests on one
+
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                for cookie in cookies:
+                    headers.append("Set-Cookie", cookie)
+            is_stream = message["type"] == "websocket.send" or message.get("more_body")
+            if is_stream and session and not self._access.is_open(session):
+                raise _Locked
+            await send(message)
+
         if self._is_foreign(request):
-            refusal = 403, "The request came from another site or host name. Use the printed link."
-        elif not self._is_allowed(request, role):
-            refusal = 401, "This needs the token. Open the link that the kiosk printed at start."
-        elif length.isdigit() and int(length) > MAX_REQUEST_BYTES:
-            refusal = 413, _TOO_LARGE
-        else:
-            await self._app(scope, _limited(receive), self._marked(send, request, role))
+            await refusal(request, 403, _FOREIGN)(scope, receive, marked)
             return
-        if scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
-            return
-        headers = _HEADERS | ({"WWW-Authenticate": "Bearer"} if refusal[0] == 401 else {})
-        await JSONResponse({"detail": refusal[1]}, refusal[0], headers)(scope, receive, send)
+        if not self._needs_no_session(request, cookies):
+            try:
+                session = self._session(request, cookies)
+            except TooFast as error:
+                await refusal(request, 429, str(error))(scope, receive, marked)
+                return
+            if not session:
+                await refusal(request, 401, _NO_TOKEN)(scope, receive, marked)
+                return
+        try:
+            await self._app(scope, receive, marked)
+        except* _Locked:
+            is_socket = scope["type"] == "websocket"
+            await send({"type": "websocket.close" if is_socket else "http.response.body"})
 
     def _is_foreign(self, request: HTTPConnection) -> bool:
         authority = request.headers.get("host", "").lower()
@@ -82,54 +116,36 @@ class Guard:
         reached_at = (request.scope.get("server") or ("",))[0]
         if name.strip("[]") not in {*self._hosts, reached_at}:
             return True
-        if request.headers.get("origin", f"http://{authority}").lower() != f"http://{authority}":
+        own = f"{'https' if self._site.tls else 'http'}://{authority}"
+        if request.headers.get("origin", own).lower() not in (own, self._site.public_url):
             return True
         # Pictures and scripts are fetched with no Origin. A link to a page may come from anywhere.
         from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         return from_elsewhere and request.headers.get("sec-fetch-dest") != "document"
 
-    def _is_allowed(self, request: HTTPConnection, role: Role) -> bool:
+    def _needs_no_session(self, request: HTTPConnection, cookies: list[str]) -> bool:
+        path, key = request.scope["path"], self._access.screen_key
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        return (
-            (role == "screen" and self._local)
-            or _same(bearer, self._token)
-            or _same(request.query_params.get("token", ""), self._token)
-            or any(
-                _same(request.cookies.get(cookie_name(held, request), ""), self._cookies[held])
-                for held in (role, "operator")
-            )
-        )
+        if path in _OPEN_PATHS or same(bearer, self._access.token):
+            return True
+        if path not in _SCREEN_PATHS and not path.startswith("/static/"):
+            return False
+        if self._site.is_local:
+            return True
+        held = same(request.cookies.get(cookie_name("screen", request), ""), key)
+        if path == "/" and (held or same(request.query_params.get("token", ""), key)):
+            cookies.append(self._site.cookie("screen", key, request))  # renewed at every opening
+            return True
+        return held
 
-    def _marked(self, send: Send, request: HTTPConnection, role: Role) -> Send:
-        is_page = request.scope["path"] in ("/", "/operator")
-        by_link = is_page and _same(request.query_params.get("token", ""), self._token)
-
-        async def marked(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                if by_link:
-                    cookie = f"{cookie_name(role, request)}={self._cookies[role]}"
-                    headers.append("Set-Cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Strict")
-            await send(message)
-
-        return marked
-
-
-def _same(offered: str, secret: str) -> bool:
-    return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
-
-
-def _limited(receive: Receive) -> Receive:
-    """For a body that is sent in chunks, with no stated length."""
-    received = 0
-
-    async def limited() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > MAX_REQUEST_BYTES:
-            raise HTTPException(413, _TOO_LARGE)
-        return message
-
-    return limited
+    def _session(self, request: HTTPConnection, cookies: list[str]) -> str:
+        """The request's open session, or a new one for the printed link. Empty if there is none."""
+        session, code = session_of(request), request.query_params.get("token")
+        is_link = code is not None and request.scope["path"] == "/operator"
+        # A link is used up even by someone who is signed in, since it is in their history now.
+        if is_link and (same(str(code), self._access.code) or not self._access.is_open(session)):
+            opened = self._access.open_by_code(str(code))
+            if opened and not self._access.is_open(session):
+                session = opened
+                cookies.append(self._site.cookie("operator", session, request))
+        return session if self._access.is_open(session) else ""

@@ -5,12 +5,14 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from live_recog.api import Session
 from live_recog.events import Event
 from live_recog.kiosk.self_enrolment import SelfEnrolment
-from live_recog.results import FrameResult
+from live_recog.kiosk.visitors import Visitor, Visitors
+from live_recog.results import FrameResult, Sighting
 
 Item = TypeVar("Item")
 
@@ -50,11 +52,22 @@ class Broadcast(Generic[Item]):
         queue.put_nowait(item)
 
 
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A frame, with whose turn it was at the screen."""
+
+    result: FrameResult
+    visitor: Visitor | None
+    face: Sighting | None
+    """The visitor's, unless it is lost for a moment."""
+
+
 class Hub:
     def __init__(self, session: Session, records_visits: bool = False) -> None:
         self.session, self.records_visits = session, records_visits
         self.enrolment = SelfEnrolment(session)
-        self.frames = Broadcast[FrameResult | None](1)
+        self.frames = Broadcast[Shown | None](1)
+        self.visitors = Visitors(session.looker.model)
         self.events = Broadcast[Event | None](_EVENT_BACKLOG)
         self.latest: FrameResult | None = None
         self.visit_numbers: dict[str, int] = {}
@@ -63,8 +76,11 @@ class Hub:
     def show(self, result: FrameResult) -> None:
         self.latest = result
         self._times.append(time.monotonic())
-        self.enrolment.see(result)
-        self.frames.send(result)
+        self.visitors.see(result)
+        visitor = self.visitors.current
+        face = visitor.face if visitor and visitor.face in result.faces else None
+        self.enrolment.see(result, face, visitor)
+        self.frames.send(Shown(result, visitor, face))
 
     def announce(self, event: Event) -> None:
         if event.name and event.kind == "arrival":

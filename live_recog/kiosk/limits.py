@@ -7,9 +7,18 @@ from collections import deque
 from cascades.errors import LiveRecogError
 
 MAX_REQUEST_BYTES = 100_000_000
+"""Of one request, and also of all that are being handled at once."""
+MAX_PLAIN_REQUEST_BYTES = 100_000
+"""Of one that holds no photos."""
+MAX_DECODING_BYTES = 500_000_000
+"""To read one photo. With the bodies and the loop, the kiosk then stays under 1 GB."""
+STALLED_UPLOAD_S = 30.0
 MAX_PHOTOS_A_REQUEST = 50
 MAX_VIEWERS = 32
 VISITOR_ENROLMENTS_A_MINUTE = 10
+TAKEN_NAMES_A_VISITOR = 3
+SIGN_INS_A_MINUTE = 10
+IDLE_LOCK_S = 300.0
 API_ENROLMENTS_A_MINUTE = 120
 
 
@@ -22,11 +31,11 @@ class RateLimit:
         self._times: deque[float] = deque(maxlen=a_minute)
         self._lock = threading.Lock()
 
+    def check(self) -> None:
+        if len(self._times) == self._times.maxlen and time.monotonic() - self._times[0] < 60:
+            raise TooFast(f"That is more than {len(self._times)} tries a minute. Wait a moment.")
+
     def spend(self) -> None:
         with self._lock:
-            now = time.monotonic()
-            if len(self._times) == self._times.maxlen and now - self._times[0] < 60:
-                raise TooFast(
-                    f"That is more than {len(self._times)} tries a minute. Wait a moment."
-                )
-            self._times.append(now)
+            self.check()
+            self._times.append(time.monotonic())

@@ -23,6 +23,8 @@ class _Next(BaseModel):
 
 class _Enrol(BaseModel):
     want: Literal["enrol"]
+    visitor: int | None
+    """Whose turn the form was filled in."""
     name: str
     keep: bool
     consent: Literal[True]
@@ -35,6 +37,17 @@ class _Cancel(BaseModel):
 _REQUEST: TypeAdapter[_Next | _Enrol | _Cancel] = TypeAdapter(
     Annotated[_Next | _Enrol | _Cancel, Field(discriminator="want")]
 )
+
+
+def _act(hub: Hub, request: _Enrol | _Cancel, earlier: Attempt | None) -> Attempt | None:
+    visitor = hub.visitors.current
+    hub.enrolment.abandon(earlier)
+    if isinstance(request, _Enrol):
+        own = visitor if visitor and visitor.number == request.visitor else None
+        return hub.enrolment.start(request.name, request.keep, own, hub.latest)
+    if earlier:
+        hub.enrolment.cancel(earlier)
+    return None
 
 
 def live_router(hub: Hub) -> APIRouter:
@@ -52,27 +65,24 @@ def live_router(hub: Hub) -> APIRouter:
                 while True:
                     request = _REQUEST.validate_json(await socket.receive_text())
                     if isinstance(request, _Next):
-                        result = await asyncio.wait_for(frames.get(), 10)
-                        if result is None:
+                        shown = await asyncio.wait_for(frames.get(), 10)
+                        if shown is None:
                             return
-                        status = attempt.status if attempt else None
-                        await socket.send_bytes(packer.pack(result, request.insight, status))
+                        status = (
+                            attempt.status if attempt and attempt.visitor is shown.visitor else None
+                        )
+                        await socket.send_bytes(packer.pack(shown, request.insight, status))
                         continue
-                    hub.enrolment.cancel(attempt)
-                    attempt = None
-                    if isinstance(request, _Enrol):
-                        try:
-                            start = hub.enrolment.start
-                            attempt = await run_in_threadpool(
-                                start, request.name, request.keep, hub.latest
-                            )
-                        except LiveRecogError as error:
-                            await socket.send_json({"refused": str(error)})
+                    earlier, attempt = attempt, None
+                    try:
+                        attempt = await run_in_threadpool(_act, hub, request, earlier)
+                    except LiveRecogError as error:
+                        await socket.send_json({"refused": str(error)})
         except (ValidationError, KeyError, TimeoutError):
             await socket.close(_POLICY_VIOLATION)
         except WebSocketDisconnect:
             pass
         finally:
-            hub.enrolment.cancel(attempt)
+            hub.enrolment.abandon(attempt)
 
     return router

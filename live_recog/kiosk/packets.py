@@ -1,6 +1,7 @@
 """What a screen is sent for each frame. It is made once, however many are watching.
 
-A screen needs no token on this machine, so it learns no name but those on the faces in view.
+Anyone may stand at a screen. So it learns no name but those on the faces in view, and nothing that
+is worked out from the gallery's pictures: its eigenfaces are those of faces in general.
 """
 
 import base64
@@ -12,18 +13,20 @@ import numpy as np
 
 from cascades.detection import shrink
 from live_recog.eigenfaces.faceness import FAR_DISTANCE
-from live_recog.explainer import RANKS, Explainer
-from live_recog.kiosk.hub import Hub
-from live_recog.results import FrameResult, Sighting
+from live_recog.explainer import RANKS
+from live_recog.face_space import rebuild
+from live_recog.kiosk.hub import Hub, Shown
+from live_recog.results import Label, Sighting
 
 _MAX_WIDTH_PX = 1280
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 82]
 _COEFFICIENTS = 32
+_MOST_ON_MAP = 60
 
 
 @dataclass(frozen=True)
 class _Shared:
-    result: FrameResult
+    shown: Shown
     jpeg: bytes
     state: dict[str, object]
 
@@ -31,23 +34,22 @@ class _Shared:
 class Packer:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._explainer = Explainer(hub.session.gallery, hub.session.looker.model)
         self._shared: _Shared | None = None
         self._insight: tuple[object, dict[str, object]] = None, {}
 
-    def pack(
-        self, result: FrameResult, insight: bool, enrolment: dict[str, object] | None
-    ) -> bytes:
+    def pack(self, shown: Shown, insight: bool, enrolment: dict[str, object] | None) -> bytes:
         """Four bytes of length, that much JSON, then the JPEG."""
-        if self._shared is None or self._shared.result is not result:
-            self._shared = self._share(result)
+        if self._shared is None or self._shared.shown is not shown:
+            self._shared = self._share(shown)
         state = self._shared.state | {"enrolment": enrolment}
-        if insight and (face := result.main_face or next(iter(result.faces), None)):
+        things = (face for face in shown.result.faces if face.label is Label.NOT_FACE)
+        if insight and (face := shown.face if shown.visitor else next(things, None)):
             state["insight"] = self._explain(face)
         header = json.dumps(state).encode()
         return len(header).to_bytes(4, "big") + header + self._shared.jpeg
 
-    def _share(self, result: FrameResult) -> _Shared:
+    def _share(self, shown: Shown) -> _Shared:
+        result = shown.result
         picture = result.frame.bgr
         height, width = picture.shape[:2]
         faces = [
@@ -66,27 +68,38 @@ class Packer:
             "notice": result.frame.notice,
             "recordsVisits": self._hub.records_visits,
             "faces": faces,
+            "visitor": shown.visitor and shown.visitor.number,
+            "visitorTrack": shown.face and shown.face.track,
         }
         jpeg = cv2.imencode(".jpg", shrink(picture, min(_MAX_WIDTH_PX / width, 1.0)), _JPEG)[1]
-        return _Shared(result, jpeg.tobytes(), state)
+        return _Shared(shown, jpeg.tobytes(), state)
 
     def _explain(self, face: Sighting) -> dict[str, object]:
         recogniser = self._hub.session.refitter.latest()
         key = face.look, face.name, recogniser
         if face.look and key != self._insight[0]:
-            seen = self._explainer.explain(face.look, recogniser)
-            strip = cv2.imencode(".png", np.hstack([seen.crop, *seen.rebuilt.pictures.values()]))[1]
+            background, crop = recogniser.model.background, face.look.face.portrait.crop()
+            rebuilt = rebuild(background.eigenfaces, crop, RANKS)
+            strip = cv2.imencode(".png", np.hstack([crop, *rebuilt.pictures.values()]))[1]
+            places = _ring(min(len(recogniser.names), _MOST_ON_MAP))
+            place = places[0] * (face.confidence or 0) if face.name and places else 0j
             insight = {
                 "strip": "data:image/png;base64," + base64.b64encode(strip.tobytes()).decode(),
                 "ranks": RANKS,
-                "coefficients": seen.rebuilt.coefficients[:_COEFFICIENTS].tolist(),
-                "distance": seen.distance,
+                "coefficients": rebuilt.coefficients[:_COEFFICIENTS].tolist(),
+                "distance": float(background.distance(face.look.code)),
                 "far": FAR_DISTANCE,
                 "people": [
-                    [place.real, place.imag, name if name == face.name else None]
-                    for name, place in seen.places.items()
+                    [dot.real, dot.imag, None if n else face.name] for n, dot in enumerate(places)
                 ],
-                "place": [seen.place.real, seen.place.imag],
+                "place": [place.real, place.imag],
             }
             self._insight = key, insight
         return self._insight[1]
+
+
+def _ring(people: int) -> list[complex]:
+    """A dot for each person. The visitor's own, if they are named, is the first."""
+    order = np.arange(people)
+    radius = np.where((people > 14) & (order % 2 == 1), 0.7, 1.0)
+    return list(map(complex, radius * np.exp(1j * np.pi * (2 * order / max(people, 1) - 0.5))))

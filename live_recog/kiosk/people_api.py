@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from cascades.errors import LiveRecogError
 from enroll.gallery import NotEnrolled, Person
-from enroll.intake import Upload
 from live_recog.api import Session
 from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
+from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.corrections import Unconfirmed
 from live_recog.recognition.enrolment import Enrolment
 
@@ -63,7 +63,7 @@ def check_confirmed(enrolment: Enrolment) -> None:
         raise Unconfirmed(f"This is plainly not the {enrolment.name} who is enrolled.")
 
 
-def people_router(session: Session) -> APIRouter:
+def people_router(session: Session, worker: PhotoWorker) -> APIRouter:
     router, rate = APIRouter(tags=["people"]), RateLimit(API_ENROLMENTS_A_MINUTE)
 
     def name_of(person_id: int) -> str:
@@ -77,7 +77,7 @@ def people_router(session: Session) -> APIRouter:
         return [PersonOut.of(person) for person in session.people()]
 
     @router.post("/people")
-    def enrol(
+    async def enrol(
         name: Annotated[str, Form()],
         photos: Annotated[list[UploadFile], File()],
         cropped: Annotated[bool, Form()] = False,
@@ -89,8 +89,10 @@ def people_router(session: Session) -> APIRouter:
                 f"That is more than {MAX_PHOTOS_A_REQUEST} photos. Send fewer at once."
             )
         rate.spend()
-        uploads = [Upload(photo.filename or "photo", photo.file) for photo in photos]
-        enrolment = session.enroll(name, uploads, cropped, confirmed=confirmed)
+        uploads = list(map(upload_of, photos))
+        enrolment = await worker.run(
+            lambda: session.enroll(name, uploads, cropped, confirmed=confirmed)
+        )
         check_confirmed(enrolment)
         if not enrolment.added:
             raise LiveRecogError(

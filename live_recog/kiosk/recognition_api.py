@@ -9,10 +9,10 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel
 
 from cascades.errors import LiveRecogError
-from enroll.intake import Upload
 from enroll.visits import Visit, list_visits, write_csv
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.people_api import check_confirmed
+from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.recogniser import checked_strictness
 from live_recog.results import Label
 
@@ -52,16 +52,18 @@ class Health(BaseModel):
     records_visits: bool
 
 
-def recognition_router(hub: Hub) -> APIRouter:
+def recognition_router(hub: Hub, worker: PhotoWorker) -> APIRouter:
     router, session = APIRouter(tags=["recognition"]), hub.session
 
     @router.post("/identify")
-    def identify(
+    async def identify(
         photo: Annotated[UploadFile, File()], cropped: Annotated[bool, Form()] = False
     ) -> Identified:
-        source = photo.filename or "photo"
-        faces = session.identify(Upload(source, photo.file), cropped)
-        return Identified(source=source, faces=[FaceOut.model_validate(f.to_json()) for f in faces])
+        upload = upload_of(photo)
+        faces = await worker.run(lambda: session.identify(upload, cropped))
+        return Identified(
+            source=upload.name, faces=[FaceOut.model_validate(f.to_json()) for f in faces]
+        )
 
     @router.post("/corrections", status_code=204)
     def correct(correction: Correction) -> None:

@@ -8,29 +8,39 @@ import threading
 import time
 import webbrowser
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import uvicorn
 
 from cascades.errors import LiveRecogError
 from live_recog.announcing import announcing, open_listeners
 from live_recog.api import Session
+from live_recog.kiosk.access import TOKEN_VARIABLE, Access, api_token
 from live_recog.kiosk.app import make_app
-from live_recog.kiosk.guard import LOOPBACK
+from live_recog.kiosk.guard import LOOPBACK, Site
 from live_recog.kiosk.hub import Hub
+from live_recog.kiosk.keys import ANY_ADDRESS, Certificate, own_certificate, screen_key
 from live_recog.sources.frame import Source
 from live_recog.window.screen import has_screen
 
-TOKEN_VARIABLE = "LIVE_RECOG_TOKEN"
-_MIN_TOKEN_LENGTH = 16
-_log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class Listening:
+    host: str = "127.0.0.1"
+    port: int = 0
+    tls: bool = True
+    """If so, any address but this machine's own is served over HTTPS."""
+    certificate: Certificate | None = None
+    """The user's own."""
+    public_url: str | None = None
 
 
 def serve(
     session: Session,
     source: Source,
-    host: str,
-    port: int,
+    listening: Listening,
     open_browser: bool,
     record_visits: bool = False,
     mqtt: str | None = None,
@@ -38,20 +48,30 @@ def serve(
     """Until interrupted. It closes `source`."""
     with ExitStack() as stack:
         stack.enter_context(closing(source))
-        token = _token()
-        hub = Hub(session, record_visits)
+        host, certificate = listening.host, listening.certificate
+        listener = stack.enter_context(listen(host, listening.port))
+        if certificate is None and listening.tls and host not in LOOPBACK:
+            certificate = own_certificate(host)
+        site = Site(host, certificate is not None, _origin(listening.public_url))
+        key = secrets.token_hex() if site.is_local else screen_key(session.gallery.path)
+        access, hub = Access(api_token(), key), Hub(session, record_visits)
         session.refitter.fresh()
-        address = stack.enter_context(web_server(hub, token, host, port))
+        address = stack.enter_context(web_server(hub, access, site, listener, certificate))
         listeners = [hub.announce, *open_listeners(stack, session.gallery, record_visits, mqtt)]
-        screen = f"{address}/" if host in LOOPBACK else f"{address}/?token={token}"
-        print(
-            f"Visitor's screen: {screen}\nOperator's page:  {address}/operator?token={token}",
-            flush=True,
-        )
-        if host not in LOOPBACK:
-            _log.warning(
-                "This is plain HTTP: others on the network could read the video and the token."
-            )
+        screen = f"{address}/" if site.is_local else f"{address}/?token={key}"
+
+        def print_operator_link() -> None:
+            with suppress(OSError):
+                print(f"Operator's page:  {address}/operator?token={access.code}", flush=True)
+
+        print(f"Visitor's screen: {screen}")
+        print_operator_link()
+        access.on_new_code = print_operator_link
+        if not os.environ.get(TOKEN_VARIABLE):
+            print(f"Token:            {access.token}", flush=True)
+        if certificate and not listening.certificate:
+            print(f"Certificate:      {certificate.file}")
+            print(f"Its SHA-256:      {certificate.fingerprint()}", flush=True)
         if open_browser and has_screen():
             threading.Thread(target=webbrowser.open, args=(screen,), daemon=True).start()
         results = stack.enter_context(closing(session.watch(source)))
@@ -59,9 +79,20 @@ def serve(
             hub.show(result)
 
 
-@contextmanager
-def web_server(hub: Hub, token: str, host: str, port: int) -> Iterator[str]:
-    """Gives the address to browse to."""
+def _origin(url: str | None) -> str | None:
+    """As a browser writes it in an `Origin` header."""
+    if url is None:
+        return None
+    parts = urlsplit(url.lower())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise LiveRecogError(
+            "Give --public-url a scheme and a host only, as in https://door.example"
+        )
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -71,40 +102,42 @@ def web_server(hub: Hub, token: str, host: str, port: int) -> Iterator[str]:
             f"Cannot listen on {host}:{port} ({cause}). Choose another --port or --host."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextmanager
+def web_server(
+    hub: Hub,
+    access: Access,
+    site: Site,
+    listener: socket.socket,
+    certificate: Certificate | None = None,
+) -> Iterator[str]:
+    """Gives the address to browse to."""
     config = uvicorn.Config(
-        make_app(hub, token, host),
+        make_app(hub, access, site),
         lifespan="off",
         log_level="error",
-        access_log=False,  # it would show the token
+        access_log=False,  # it would show the links' secrets
         proxy_headers=False,
         ws_max_size=4096,
         ws_per_message_deflate=False,  # JPEG does not shrink
         timeout_graceful_shutdown=2,
+        ssl_certfile=certificate.file if certificate else None,
+        ssl_keyfile=certificate.key_file if certificate else None,
     )
-    server = uvicorn.Server(config)
+    server, port = uvicorn.Server(config), listener.getsockname()[1]
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
         while not server.started and thread.is_alive():
             time.sleep(0.01)
-        name = socket.gethostname() if host in ("0.0.0.0", "::", "") else host
-        yield f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+        name = socket.gethostname() if site.host in ANY_ADDRESS else site.host
+        authority = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
+        yield site.public_url or f"{'https' if site.tls else 'http'}://{authority}"
     finally:
         hub.stop()
         # A stalled viewer has to be cut off, which uvicorn would report with a traceback.
         logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         server.should_exit = True
         thread.join()
-        listener.close()
-
-
-def _token() -> str:
-    """A fixed one lets scripts and far-off screens carry on after a restart."""
-    token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(24)
-    if len(token) < _MIN_TOKEN_LENGTH or not (
-        token.isascii() and token.replace("-", "").replace("_", "").isalnum()
-    ):
-        raise LiveRecogError(
-            f"{TOKEN_VARIABLE} is too weak. Use {_MIN_TOKEN_LENGTH} or more letters and digits."
-        )
-    return token

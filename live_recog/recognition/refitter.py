@@ -10,7 +10,6 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.code_cache import cached_codes, store_codes
 from enroll.gallery import Gallery, NotEnrolled, Person
-from enroll.schema import damaged
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import DEFAULT_STRICTNESS, Recogniser, Rejection
 
@@ -50,8 +49,14 @@ def _codes(gallery: Gallery, model: Model, snapshot_ids: list[int]) -> Array:
 def gallery_rejections(gallery: Gallery, model: Model) -> list[Rejection]:
     background, rejections = model.background, []
     for stored in gallery.rejections():
-        if stored.texture.shape != background.texture_mean.shape:
-            raise damaged(gallery.path)
+        if (
+            stored.texture.shape != background.texture_mean.shape
+            or not np.isfinite(stored.texture).all()
+        ):
+            _log.warning(
+                "A correction for %s is damaged, so it is not used. Make it again.", stored.name
+            )
+            continue
         signature = background.signature(background.encode_rows(stored.texture[None]))[0]
         rejections.append(Rejection(stored.id, stored.name, signature))
     return rejections
@@ -72,8 +77,7 @@ class Refitter:
     def fresh(self) -> Recogniser:
         """The recogniser for the gallery as it is now, refitted first if need be."""
         with self._lock:
-            self.gallery.forget_expired()
-            state = (self.gallery.revision(), self.strictness)
+            state = (self.gallery.forget_expired(), self.gallery.revision(), self.strictness)
             if self._fitted is None or self._fitted[0] != state:
                 self._fitted = state, self._fit()
             return self._fitted[1]

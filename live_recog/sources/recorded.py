@@ -20,6 +20,7 @@ FOLDER_FPS = 10.0
 """Frames saved as pictures carry no clock, and are usually a thinned-out recording."""
 
 _AHEAD = 12
+_POLL_S = 0.05  # how soon a waiting thread notices that the recording was closed
 _log = logging.getLogger(__name__)
 
 Pictures = Generator[Array, None, None]
@@ -40,11 +41,17 @@ class Recording:
         self._decoder = threading.Thread(target=self._decode, args=(ready,), daemon=True)
         self._decoder.start()
         began = time.monotonic()
-        while (item := ready.get()) is not None:
+        while not self._stop.is_set():
+            try:
+                item = ready.get(timeout=_POLL_S)
+            except queue.Empty:
+                continue
+            if item is None:
+                return
             if isinstance(item, Exception):
                 raise item
             if self.paced:
-                time.sleep(max(began + item.time_s - time.monotonic(), 0))
+                self._stop.wait(began + item.time_s - time.monotonic())
             yield item
 
     def close(self) -> None:
@@ -56,7 +63,7 @@ class Recording:
         def deliver(item: Frame | Exception | None) -> bool:
             while not self._stop.is_set():
                 with suppress(queue.Full):
-                    ready.put(item, timeout=0.05)
+                    ready.put(item, timeout=_POLL_S)
                     return True
             return False
 

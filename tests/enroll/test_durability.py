@@ -5,13 +5,28 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import closing
+from datetime import datetime, timedelta
 
 import pytest
 
+from enroll.database import Database
 from enroll.gallery import Gallery
-from live_recog import open_gallery
+from enroll.schema import GalleryError
+from enroll.visits import list_visits, record_arrival
+from live_recog import Event, open_gallery
 from live_recog.demo.scene import FACES
-from tests.support import COMMAND, assert_one_line, names, photo_of, run
+from live_recog.visit_log import VisitRecorder
+from tests.support import (
+    COMMAND,
+    assert_one_line,
+    eventually,
+    names,
+    photo_of,
+    run,
+    standing,
+    write_video,
+)
 
 _ENROL_FOREVER = """
 import itertools, sys
@@ -59,6 +74,57 @@ def test_a_full_disk_loses_nothing(cast, room_bytes):
     )
     assert_one_line(done, "disk space")
     assert open_gallery().people() == before
+
+
+def test_a_guest_who_cannot_be_erased_yet_is_gone_from_every_view_and_backup(
+    cast, monkeypatch, tmp_path
+):
+    portraits = cast.identify(photo_of("stranger"))[0].snapshots
+    cast.gallery.add("Quixote", portraits, expires=time.time() + 999)
+    record_arrival(cast.gallery, "Quixote", time.time())
+    assert "Quixote" in cast.refitter.fresh().names
+    with cast.gallery.database.writing() as database:
+        database.execute("UPDATE people SET expires = 1 WHERE expires")
+
+    def full(_):
+        raise GalleryError("the disk is full")
+
+    with monkeypatch.context() as disk:
+        disk.setattr(Database, "writing", full)
+        assert len(open_gallery().people()) == len(cast.refitter.fresh().names) == 4
+        assert list_visits(cast.gallery) == []
+        cast.gallery.database.back_up(tmp_path / "copy.db")
+    assert b"Quixote" not in (tmp_path / "copy.db").read_bytes()
+    resource = pytest.importorskip("resource", reason="file size limits are a Unix feature")
+    done = run(
+        "people", "list", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    )
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 4)
+    assert b"Quixote" in cast.gallery.path.read_bytes()
+    open_gallery()
+    assert b"Quixote" not in cast.gallery.path.read_bytes()
+
+
+def test_a_visit_that_a_crash_cut_off_does_not_read_as_still_here(cast):
+    write_video("a.mp4", standing("Ben", 44))
+    command = [*COMMAND, "kiosk", "--source", "a.mp4", "--port", "0", "--record-visits"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        (visit,) = eventually(lambda: list_visits(cast.gallery))
+        process.kill()
+    assert (visit.departed, visit.cut_off) == (None, False)
+    (visit,) = list_visits(cast.gallery)
+    assert visit.cut_off
+    assert visit.departed >= visit.arrived
+    assert "cut off" in run("visits").stdout
+
+
+def test_an_open_visit_is_kept_fresh_and_goes_stale_without_that(cast, monkeypatch):
+    monkeypatch.setattr("live_recog.visit_log.HEARTBEAT_S", 0.01)
+    an_hour_ago = datetime.now().astimezone() - timedelta(hours=1)
+    record_arrival(cast.gallery, "Ada", an_hour_ago.timestamp() - 1)
+    with closing(VisitRecorder(cast.gallery)) as recorder:
+        recorder.publish(Event("arrival", "Ben", 1, an_hour_ago))
+        eventually(lambda: [visit.cut_off for visit in list_visits(cast.gallery)] == [True, False])
 
 
 def test_backups_are_whole_while_people_are_being_added(cast, tmp_path):

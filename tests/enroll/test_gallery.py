@@ -12,8 +12,9 @@ from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery, NameTaken
 from enroll.visits import list_visits, record_arrival
 from live_recog import open_gallery
+from live_recog.explainer import Explainer
 from live_recog.face_space import gallery_eigenfaces
-from tests.support import names, photo_of
+from tests.support import eventually, names, photo_of, run
 
 
 def sql(path, statement):
@@ -38,6 +39,43 @@ def test_a_stored_gallery_of_format_1_opens_whole(tmp_path, monkeypatch, writabl
     assert recogniser.rejections_of(session.identify(photo_of("stranger"))[0].look.code[None])
     with session.gallery.database._connect() as stored:
         assert stored.execute("PRAGMA user_version").fetchone() == (2 if writable else 1,)
+
+
+def test_names_that_differed_only_by_an_unseen_letter_are_both_kept(tmp_path):
+    path = shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / "gallery.db")
+    sql(path, "UPDATE people SET name = 'José\u2060', name_key = 'josé\u2060' WHERE name = '李雷'")
+    gallery = Gallery(path)
+    assert [len(gallery.person(name).snapshot_ids) for name in ("José", "José (2)")] == [2, 2]
+
+
+def test_a_stored_gallery_of_format_2_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("format-2.sqlite"), tmp_path / "gallery.db")
+    session = open_gallery()
+    found = [(p.name, len(p.snapshot_ids), len(p.set_aside)) for p in session.people()]
+    assert found == [("Ben", 3, 1), ("Eve", 1, 0)]
+    assert names(session.identify(photo_of("Ada", 1))) == ["Eve"]
+    assert [(visit.name, visit.cut_off) for visit in list_visits(session.gallery)] == [
+        ("Ben", True)
+    ]
+
+
+@pytest.mark.parametrize("texture", ["zeroblob(100)", "zeroblob(7)", "'text'"])
+def test_a_damaged_correction_is_named_and_the_rest_works(cast, texture):
+    cast.not_this_person(cast.identify(photo_of("Ada"))[0])
+    sql(cast.gallery.path, f"UPDATE rejections SET texture = {texture}")
+    done = run("identify", photo_of("Ben"))
+    assert done.stderr == "A correction for Ada is damaged, so it is not used. Make it again.\n"
+    assert ": Ben (" in done.stdout
+
+
+def test_an_unreadable_gallery_is_reported_once_by_the_panel(cast, caplog):
+    explainer, recogniser = Explainer(cast.gallery, cast.looker.model), cast.refitter.fresh()
+    look = cast.identify(photo_of("Ben"))[0].look
+    cast.gallery.path.write_text("my diary")
+    for _ in range(3):
+        assert explainer.explain(look, recogniser).closest[0].name == "Ben"
+        eventually(lambda: caplog.records)
+    assert len(caplog.records) == 1
 
 
 def test_reading_creates_no_file(empty):

@@ -81,3 +81,13 @@ def test_names_stay_text_in_a_spreadsheet(empty):
     rows = list(csv.DictReader(io.StringIO(text.getvalue())))
     assert [row["name"] for row in rows] == ["'=1+1", "'+1", "'-1", "'@SUM(A1)", 'a,"b', "李雷"]
     assert rows[0]["seconds"] == "60"
+
+
+@given(
+    st.sampled_from("\u2060\u00ad\u034f\u200c\u200d\u2800\u3164\ufe0f\u180e\u2063\U000e0041"),
+    st.integers(0, 5),
+)
+def test_an_unseen_character_never_makes_another_name(unseen, place):
+    assert name_key("Ada L"[:place] + unseen + "Ada L"[place:]) == name_key("Ada L")
+    with pytest.raises(LiveRecogError, match="empty"):
+        tidy_name(unseen * (place + 1))

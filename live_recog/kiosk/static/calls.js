@@ -1,6 +1,7 @@
 // The operator's calls to the API, and how their results are shown.
 
 import { byId } from "./live.js";
+import { lock, unlocked } from "./lock.js";
 
 let toastTimer;
 let changed = async () => {};
@@ -13,6 +14,8 @@ export async function call(method, path, body) {
   const response = await fetch(`/api/${path}`, {
     method, body: json ? JSON.stringify(body) : body, headers: json ? { "Content-Type": "application/json" } : {},
   }).catch(() => { throw new Error("The kiosk is not answering."); });
+  if (response.status === 401) lock();
+  if (unlocked.aborted) return new Promise(() => {}); // nothing more is shown
   const answer = response.status === 204 ? null : await response.json();
   if (!response.ok) throw Object.assign(new Error(answer.detail), { question: answer.question });
   return answer;
@@ -30,9 +33,10 @@ export async function confirming(anyway, attempt) {
 }
 
 function toast(text, problem) {
-  Object.assign(byId("toast"), { textContent: text, className: problem ? "problem" : "", hidden: false });
+  if (unlocked.aborted) return;
+  const box = Object.assign(byId("toast"), { textContent: text, className: problem ? "problem" : "", hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), 3000 + 50 * text.length);
+  toastTimer = setTimeout(() => (box.hidden = true), 3000 + 50 * text.length);
 }
 
 /** An event handler that runs a change, then shows what it returns or what went wrong. */

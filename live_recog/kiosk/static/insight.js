@@ -11,9 +11,18 @@ function put(node, [x, y]) {
 
 let shown;
 
+export function clearInsight() {
+  shown = undefined;
+  byId("insight").dataset.empty = true;
+  byId("strip").removeAttribute("src");
+  for (const id of ["bars", "people"]) byId(id).replaceChildren();
+  for (const id of ["needle", "you"]) byId(id).style.cssText = "";
+}
+
 export function showInsight(insight) {
-  byId("insight").dataset.empty = !insight;
-  if (!insight || JSON.stringify(insight) === shown) return;
+  if (!insight) return clearInsight();
+  byId("insight").dataset.empty = false;
+  if (JSON.stringify(insight) === shown) return;
   shown = JSON.stringify(insight);
   byId("strip").src = insight.strip;
   byId("ranks").replaceChildren(...["You", ...insight.ranks].map((rank) => element("span", {}, rank)));

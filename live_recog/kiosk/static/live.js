@@ -24,8 +24,9 @@ export class LiveView {
   #socket;
   #watchdog;
 
-  constructor(container, { onState, onRefusal = () => {}, onLost }) {
-    Object.assign(this, { container, onState, onRefusal, onLost });
+  constructor(container, { onState, onRefusal = () => {}, onLost, signal }) {
+    Object.assign(this, { container, onState, onRefusal, onLost, signal });
+    signal?.addEventListener("abort", () => this.#lose());
     this.canvas = container.appendChild(element("canvas"));
     history.replaceState(null, "", location.pathname); // the link's token is now in a cookie
     this.#connect();
@@ -36,7 +37,8 @@ export class LiveView {
   }
 
   #connect() {
-    const socket = (this.#socket = new WebSocket(`ws://${location.host}/api/live`));
+    if (this.signal?.aborted) return;
+    const socket = (this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live`));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.#ask();
     socket.onmessage = ({ data }) =>
@@ -61,6 +63,7 @@ export class LiveView {
     this.#socket.close();
     this.#label([]);
     this.canvas.width += 0; // clears it
+    if (this.signal?.aborted) return;
     this.onLost();
     setTimeout(() => this.#connect(), 1000);
   }

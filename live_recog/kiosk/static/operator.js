@@ -2,6 +2,7 @@
 
 import { action, call, confirming, onChange } from "./calls.js";
 import { LiveView, byId, element, mainFace, setText } from "./live.js";
+import { lock, unlocked } from "./lock.js";
 import { loadPeople, offerRepairs } from "./people.js";
 
 const STRICTNESS = [0.01, 0.1, 1, 2, 5, 10, 20];
@@ -11,13 +12,13 @@ let face; // the one that a correction is for
 let chosenTrack; // set by a click, or by starting to type a name
 
 function showVisits(visits, recording) {
-  const clock = (time) => (time ? new Date(time).toLocaleTimeString([], { timeStyle: "short" }) : "…");
+  const clock = (time) => (time ? new Date(time).toLocaleTimeString([], { timeStyle: "short" }) : "now");
   setText(byId("visits-note"), !recording ? "Visits are not being recorded. Start the kiosk with --record-visits to record them."
     : visits.length ? "" : "Nobody has come by yet.");
-  byId("visits").replaceChildren(...visits.reverse().map(({ name, arrived, departed }) => element("tr", {},
+  byId("visits").replaceChildren(...visits.reverse().map(({ name, arrived, departed, cut_off: cutOff }) => element("tr", {},
     element("td", {}, element("bdi", {}, name)),
     element("td", {}, new Date(arrived).toLocaleDateString([], { dateStyle: "medium" })),
-    element("td", {}, `${clock(arrived)} to ${clock(departed)}`))));
+    element("td", {}, `${clock(arrived)} to ${clock(departed)}${cutOff ? " (cut off)" : ""}`))));
 }
 
 function showStrictness(strictness) {
@@ -35,6 +36,7 @@ function showHealth(text, ok) {
 }
 
 async function refresh() {
+  if (unlocked.aborted) return;
   try {
     const [health, visits, settings] = await Promise.all(
       [...["health", "visits?most=12", "settings"].map((path) => call("GET", path)), loadPeople()]);
@@ -42,7 +44,7 @@ async function refresh() {
     showVisits(visits, health.records_visits);
     showStrictness(settings.strictness);
   } catch (error) {
-    showHealth(error.message, false);
+    if (!unlocked.aborted) showHealth(error.message, false);
   }
 }
 
@@ -57,7 +59,7 @@ function offerCorrections(state) {
   }
 }
 
-new LiveView(byId("video"), { onState: offerCorrections, onLost: offerCorrections });
+new LiveView(byId("video"), { onState: offerCorrections, onLost: offerCorrections, signal: unlocked });
 onChange(refresh);
 byId("video").onclick = ({ target }) => (chosenTrack = Number(target.closest(".face")?.dataset.track));
 byId("correct-name").oninput = () => (chosenTrack = face?.track ?? chosenTrack);
@@ -92,9 +94,6 @@ byId("strictness").onchange = action(async ({ target }) => {
   await call("PUT", "settings", { strictness: Number(target.value) });
   return "Strictness saved.";
 });
-byId("lock").onclick = async () => {
-  await fetch("/operator/lock", { method: "POST" });
-  location.replace("/");
-};
+byId("lock").onclick = lock;
 setInterval(refresh, REFRESH_MS);
 refresh();

@@ -1,43 +1,65 @@
-// The visitor's screen: which view is up, and what it says.
+// The visitor's screen. All that it shows belongs to one visitor's turn, and goes when that ends.
 
-import { showInsight } from "./insight.js";
+import { clearInsight, showInsight } from "./insight.js";
 import { addKeyboard } from "./keyboard.js";
-import { LiveView, byId, mainFace, setText } from "./live.js";
+import { LiveView, byId, setText } from "./live.js";
 
 const GREETING_MS = 5000;
-const IDLE_AFTER_MS = 1200; // so that a blink of the tracker does not change the words
-const WALKED_AWAY_MS = 8000;
+const UNATTENDED_MS = 8000; // until a panel that was opened with nobody in view closes
+const DOUBLE_TAP = { ms: 700, px: 60 };
 
 const form = byId("form");
-const greeted = new Set();
-let message = null; // words that stay for a while, whoever is in view
-let lastSeen = -Infinity;
-let lastTouched = 0;
-let asked = false;
+const greeted = new Set(); // visits, each of which is greeted once
+let turn = newTurn(null);
+let interrupted = null; // a typed name, which only the same face gets back
+let lastTap = { at: -Infinity };
 
 const live = new LiveView(byId("video"), {
   onState,
   onRefusal(reason) {
-    asked = false;
-    setText(byId("problem"), reason);
+    if (turn.asked) setText(byId("problem"), reason);
+    turn.asked = false;
   },
   onLost() {
     greeted.clear();
-    go("home");
+    beginTurn(null);
+    interrupted = null;
     notify("Waiting for the kiosk to come back.");
   },
 });
 
 const view = () => document.body.dataset.view;
 
+function newTurn(visitor) {
+  return { visitor, message: null, greeting: null, asked: false };
+}
+
+function beginTurn(visitor) {
+  if (["form", "capture"].includes(view())) {
+    interrupted = { visitor: turn.visitor, name: byId("name").value, asked: turn.asked };
+  }
+  const waitedFor = view() === "insight" && turn.visitor === null && visitor !== null;
+  turn = newTurn(visitor);
+  go(waitedFor ? "insight" : "home");
+  byId("add").hidden = true;
+  say("plain", "", "");
+  if (visitor !== null && interrupted?.visitor === visitor) {
+    go("form");
+    byId("name").value = interrupted.name;
+    turn.asked = interrupted.asked;
+    interrupted = null;
+  }
+}
+
 function go(next) {
   if (next === "home") {
-    live.send({ want: "cancel" });
-    asked = false;
+    turn.asked = false;
     form.reset();
+    document.activeElement?.blur();
     byId("start").disabled = true;
-    setText(byId("problem"), "");
+    for (const id of ["problem", "prompt", "advice"]) setText(byId(id), "");
   }
+  clearInsight();
   document.body.dataset.view = next;
   live.wantsInsight = next === "insight";
 }
@@ -45,10 +67,6 @@ function go(next) {
 function notify(text) {
   byId("notice").hidden = !text;
   setText(byId("notice-text"), text ?? "");
-}
-
-function hold(mood, headline, subline) {
-  message = { words: [mood, headline, subline], until: performance.now() + GREETING_MS };
 }
 
 function say(mood, headline, subline) {
@@ -60,65 +78,86 @@ function say(mood, headline, subline) {
 
 function onState(state) {
   const now = performance.now();
-  const face = mainFace(state);
-  if (face) lastSeen = now;
+  if (state.visitor !== turn.visitor) beginTurn(state.visitor);
   notify(state.notice);
   byId("visits-note").hidden = !state.recordsVisits;
-  if (asked && state.enrolment) follow(state.enrolment);
+  if (turn.asked && state.enrolment) follow(state.enrolment, now);
   if (view() === "insight") showInsight(state.insight);
-  const alone = now - Math.max(lastSeen, lastTouched) > WALKED_AWAY_MS;
-  if (alone && ["form", "insight"].includes(view())) go("home");
-  if (view() === "home") welcome(state, face, now);
+  if (view() === "insight" && turn.visitor === null && now - lastTap.at > UNATTENDED_MS) go("home");
+  if (view() === "home") welcome(state, now);
 }
 
-function follow({ state, progress, prompt, advice, message: reason, name, keep }) {
-  if (state === "done" || state === "failed") {
+function follow({ state, progress, prompt, advice, message, name, keep }, now) {
+  if (state === "taken") {
+    turn.asked = false;
+    go("form");
+    setText(byId("problem"), message);
+  } else if (state === "done" || state === "failed") {
     go("home");
-    if (state === "failed") hold("plain", "Not added", reason);
-    else hold("greeting", `Welcome, ${name}!`, keep ? "I will know you next time." : "I will forget you at midnight.");
-    message.about = name;
-    return;
+    const words = state === "failed" ? ["plain", "Not added", message]
+      : ["greeting", `Welcome, ${name}!`, keep ? "I will know you next time." : "I will forget you at midnight."];
+    turn.message = { words, until: now + GREETING_MS };
+  } else {
+    if (view() !== "capture") go("capture");
+    byId("progress").style.strokeDashoffset = 1 - progress;
+    setText(byId("prompt"), prompt);
+    setText(byId("advice"), advice ?? "");
   }
-  if (view() !== "capture") go("capture");
-  byId("progress").style.strokeDashoffset = 1 - progress;
-  setText(byId("prompt"), prompt);
-  setText(byId("advice"), advice ?? "");
 }
 
-function welcome(state, face, now) {
-  if (message && now > message.until) message = null;
-  const arrivals = state.faces.filter(({ visit }) => visit && !greeted.has(visit));
+function welcome({ faces, visitorTrack }, now) {
+  const face = faces.find(({ track }) => track === visitorTrack);
+  const arrivals = faces.filter(({ visit }) => visit && !greeted.has(visit));
   for (const { visit } of arrivals) greeted.add(visit);
-  const names = arrivals.map(({ name }) => name).filter((name) => name !== message?.about);
-  if (names.length) {
-    hold("greeting", `Hello, ${names.join(" and ")}!`, "Good to see you.");
-    message.about = names[0];
+  if (arrivals.length && !(turn.message?.until > now)) {
+    turn.greeting = { names: arrivals.map(({ name }) => name), until: now + GREETING_MS };
   }
-  // A greeting is for its own person, not for whoever steps up next.
-  const replaced = face?.label === "unknown" && !state.faces.some(({ name }) => name === message?.about);
-  if (replaced && message?.about && message.until - now < GREETING_MS - 1000) message = null;
+  const hello = turn.greeting?.until > now
+    ? turn.greeting.names.filter((name) => faces.some((each) => each.name === name)) : [];
 
-  const idle = now - lastSeen > IDLE_AFTER_MS;
-  if (idle || face?.label === "unknown" || face?.name) byId("add").hidden = face?.label !== "unknown";
-  if (message) say(...message.words);
-  else if (idle) say("idle", "Step up and say hello", "See how a computer reads a face.");
+  if (face && face.label !== "checking") byId("add").hidden = face.label !== "unknown";
+  if (turn.message?.until > now) say(...turn.message.words);
+  else if (hello.length) say("greeting", `Hello, ${hello.join(" and ")}!`, "Good to see you.");
+  else if (turn.visitor === null) say("idle", "Step up and say hello", "See how a computer reads a face.");
   else if (face?.name) say("plain", face.name, "Curious how I can tell?");
-  else if (face?.label === "unknown") say("plain", "We haven’t met", "Add yourself, and I will greet you by name.");
-  else if (face && byId("add").hidden) say("plain", "One moment", "Let me have a look.");
+  else if (!byId("add").hidden) say("plain", "We haven’t met", "Add yourself, and I will greet you by name.");
+  else say("plain", "One moment", "Let me have a look.");
 }
+
+// A button that changes the view puts another control under the finger, which the second half of a
+// double tap would then press.
+addEventListener("click", (event) => {
+  if (!event.detail) return; // from the keyboard
+  const { timeStamp: at, clientX: x, clientY: y } = event;
+  if (at - lastTap.at < DOUBLE_TAP.ms && Math.hypot(x - lastTap.x, y - lastTap.y) < DOUBLE_TAP.px) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else if (event.target.closest("#add, #explain, #start, [data-home]")) {
+    lastTap = { at, x, y };
+  }
+}, true);
 
 addKeyboard(byId("keyboard"), byId("name"));
 byId("add").onclick = () => go("form");
-byId("explain").onclick = () => go("insight");
+byId("explain").onclick = () => {
+  lastTap.at = performance.now();
+  go("insight");
+};
 byId("fullscreen").onclick = () => document.documentElement.requestFullscreen();
-for (const button of document.querySelectorAll("[data-home]")) button.onclick = () => go("home");
-for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (lastTouched = performance.now()));
+for (const button of document.querySelectorAll("[data-home]")) {
+  button.onclick = () => {
+    if (turn.asked) live.send({ want: "cancel" });
+    go("home");
+  };
+}
 form.oninput = () => (byId("start").disabled = !(byId("name").value.trim() && byId("consent").checked));
 form.onsubmit = (event) => {
   event.preventDefault();
-  asked = true;
+  if (turn.asked) return;
+  turn.asked = true;
   setText(byId("problem"), "");
   live.send({
-    want: "enrol", name: byId("name").value, keep: form.keep.value === "keep", consent: byId("consent").checked,
+    want: "enrol", visitor: turn.visitor, name: byId("name").value, keep: form.keep.value === "keep",
+    consent: byId("consent").checked,
   });
 };

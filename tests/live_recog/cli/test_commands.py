@@ -8,6 +8,7 @@ import time
 import cv2
 import pytest
 
+from enroll.visits import list_visits
 from live_recog.demo.scene import FACES
 from tests.enroll.real_photos import VARIANTS, save_variant
 from tests.support import COMMAND, assert_one_line, photo_of, room, run, standing, write_video
@@ -141,8 +142,9 @@ def test_run_writes_lines_video_and_visits_only_when_asked(cast):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are Unix signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stop_leaves_a_playable_video(cast, stop):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stop_leaves_a_playable_video_and_a_finished_visit(cast, stop):
+    stop = getattr(signal, stop)
     write_video("a.mp4", standing("Ben", 44) * 25)
     command = [
         *COMMAND,
@@ -154,12 +156,13 @@ def test_a_stop_leaves_a_playable_video(cast, stop):
         "-",
         "--output",
         "b.mp4",
+        "--record-visits",
     ]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         for _ in range(20):
             process.stdout.readline()
@@ -167,6 +170,8 @@ def test_a_stop_leaves_a_playable_video(cast, stop):
         assert b"Traceback" not in process.communicate(timeout=20)[1]
     assert process.returncode == 128 + stop
     assert 19 <= frames_in("b.mp4") < 1100
+    (visit,) = list_visits(cast.gallery)
+    assert (visit.departed is not None, visit.cut_off) == (True, False)
 
 
 def test_guided_enrolment_with_no_screen(empty):

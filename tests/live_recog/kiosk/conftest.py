@@ -1,11 +1,31 @@
+import importlib.util
+import shutil
+import ssl
 import subprocess
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 import httpx
 import pytest
 
-from tests.support import COMMAND, eventually, standing, write_video
+from live_recog.announcing import announcing
+from live_recog.kiosk.access import Access
+from live_recog.kiosk.guard import Site
+from live_recog.kiosk.hub import Hub
+from live_recog.kiosk.serving import listen, web_server
+from live_recog.sources.recorded import Recording
+from live_recog.sources.replay import as_camera
+from tests.support import (
+    COMMAND,
+    SCREEN_KEY,
+    TOKEN,
+    eventually,
+    require,
+    room,
+    standing,
+    write_video,
+)
 
 
 @dataclass
@@ -36,10 +56,19 @@ def start_kiosk():
                 command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
             )
             stack.callback(process.kill)
-            screen, operator = (process.stdout.readline().split()[-1] for _ in range(2))
-            address, token = operator.split("/operator?token=")
+            screen, operator, token = (process.stdout.readline().split()[-1] for _ in range(3))
+            trusted = True
+            if operator.startswith("https") and "--tls-cert" not in options:
+                trusted = ssl.create_default_context(cafile=process.stdout.readline().split()[-1])
+            elif operator.startswith("https"):
+                trusted = ssl.create_default_context(
+                    cafile=options[options.index("--tls-cert") + 1]
+                )
             api = httpx.Client(
-                base_url=f"{address}/api", headers={"Authorization": f"Bearer {token}"}, timeout=30
+                base_url=f"{operator.partition('/operator')[0]}/api",
+                headers={"Authorization": f"Bearer {token}"},
+                timeout=60,
+                verify=trusted,
             )
             kiosk = Kiosk(process, screen, operator, stack.enter_context(api))
             stack.callback(lambda: process.poll() is not None or kiosk.stop())
@@ -47,3 +76,89 @@ def start_kiosk():
             return kiosk
 
         yield start
+
+
+@dataclass
+class Stage:
+    """A kiosk in this process, whose camera shows whoever is `placed` just now."""
+
+    hub: Hub
+    access: Access
+    address: str = ""
+    placed: tuple = ()
+
+    def show(self, *placed):
+        self.placed = placed
+
+    @property
+    def operator(self):
+        return f"{self.address}/operator?token={self.access.code}"
+
+
+@pytest.fixture
+def stage(cast):
+    staged, stop = Stage(Hub(cast), Access(TOKEN, SCREEN_KEY)), threading.Event()
+
+    def pictures():
+        for number in range(10**9):
+            yield room(*staged.placed, seed=number)
+
+    def play():
+        with closing(cast.watch(as_camera(Recording(pictures, 15.0)))) as results:
+            for result in announcing(results, [staged.hub.announce]):
+                staged.hub.show(result)
+                if stop.is_set():
+                    return
+
+    camera = threading.Thread(target=play)
+    camera.start()
+    with (
+        listen("127.0.0.1", 0) as listener,
+        web_server(staged.hub, staged.access, Site("127.0.0.1"), listener) as staged.address,
+    ):
+        yield staged
+    stop.set()
+    camera.join()
+
+
+@pytest.fixture
+def open_page():
+    require(
+        shutil.which("chromium") and importlib.util.find_spec("playwright"),
+        "Chromium and Playwright are not installed",
+    )
+    from benchmarks.chromium import chromium
+
+    problems = []
+    with chromium() as browser:
+
+        def open_at(url, width=1920, height=1080, beside=None):
+            context = (
+                beside.context
+                if beside
+                else browser.new_context(
+                    viewport={"width": width, "height": height},
+                    has_touch=True,
+                    ignore_https_errors=True,
+                )
+            )
+            page = context.new_page()
+            page.on("pageerror", problems.append)
+            page.on(
+                "request",
+                lambda r: (
+                    r.url.startswith(("http://127.0.0.", "https://127.0.0.", "data:"))
+                    or problems.append(r)
+                ),
+            )
+            page.on(
+                "dialog",
+                lambda dialog: (
+                    dialog.accept() if dialog.type == "confirm" else problems.append(dialog)
+                ),
+            )
+            page.goto(url)
+            return page
+
+        yield open_at
+    assert problems == []

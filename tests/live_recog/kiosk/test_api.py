@@ -6,7 +6,8 @@ from websockets.sync.client import connect
 
 from cascades.errors import LiveRecogError
 from live_recog.demo.scene import FACES
-from live_recog.kiosk.self_enrolment import SelfEnrolment
+from live_recog.kiosk.hub import Hub, Shown
+from live_recog.kiosk.packets import Packer
 from tests.enroll.real_photos import VARIANTS, png_claiming, save_variant
 from tests.support import COMMAND, eventually, photo_of, recording, room, standing
 
@@ -104,11 +105,12 @@ def test_the_kiosk_a_loop_and_two_enrolments_share_a_gallery(cast, start_kiosk):
 
 
 def attempt(session, name, frames, keep=False):
-    enrolment, results = SelfEnrolment(session), session.watch(recording(frames))
-    started = enrolment.start(name, keep, next(results))
+    hub, results = Hub(session), session.watch(recording(frames))
+    hub.show(next(results))
+    started = hub.enrolment.start(name, keep, hub.visitors.current, hub.latest)
     for result in results:
-        enrolment.see(result)
-    eventually(lambda: started.status["state"] in ("done", "failed"))
+        hub.show(result)
+    eventually(lambda: started.status["state"] in ("done", "failed", "taken"))
     return started.status
 
 
@@ -133,8 +135,8 @@ def test_nothing_is_stored_for_a_visitor_who_leaves_or_is_known(cast, frames, re
 
 
 def test_a_visitor_cannot_take_a_name(cast):
-    with pytest.raises(LiveRecogError, match="taken"):
-        attempt(cast, " BEN", standing("stranger", 2))
+    for name in (" BEN", "Ben\u2060"):
+        assert attempt(cast, name, standing("stranger", 44) * 5)["state"] == "taken"
 
     def frames():
         yield from standing("stranger", 60)
@@ -143,3 +145,42 @@ def test_a_visitor_cannot_take_a_name(cast):
 
     assert "taken" in attempt(cast, "Eve", frames())["message"]
     assert len(cast.gallery.person("Eve").snapshot_ids) == 1
+
+
+def test_one_visitor_cannot_try_name_after_name(cast):
+    hub, results = Hub(cast), cast.watch(recording(standing("stranger", 44) * 15))
+    for name in ("Ada", "Ben", "Cleo"):
+        hub.show(next(results))
+        started = hub.enrolment.start(name, False, hub.visitors.current, hub.latest)
+        while started.status["state"] == "capturing":
+            hub.show(next(results))
+        eventually(lambda started=started: started.status["state"] == "taken")
+    with pytest.raises(LiveRecogError, match="too many tries"):
+        hub.enrolment.start("Dev", False, hub.visitors.current, hub.latest)
+
+
+def test_a_form_from_an_earlier_turn_is_refused_by_the_server(stage):
+    stage.show(("stranger", 250, 150))
+    with connect(stage.address.replace("http", "ws") + "/api/live") as socket:
+        first = eventually(lambda: next_state(socket)["visitor"])
+        stage.show(("other", 250, 150))
+        eventually(lambda: next_state(socket)["visitor"] not in (first, None))
+        form = {"want": "enrol", "visitor": first, "name": "Bob", "keep": True, "consent": True}
+        socket.send(json.dumps(form))
+        assert "cannot see you" in socket.recv(10)
+
+
+def test_what_a_screen_is_sent_does_not_depend_on_the_gallerys_pictures(empty):
+    def sent():
+        hub = Hub(empty)
+        result = next(empty.watch(recording(standing("stranger", 1))))
+        hub.show(result)
+        shown = Shown(result, hub.visitors.current, result.main_face)
+        packet = Packer(hub).pack(shown, True, None)
+        return json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])["insight"]
+
+    empty.enroll("Someone", [photo_of("Ada", number) for number in (1, 2, 3)])
+    first = sent()
+    empty.forget("Someone")
+    empty.enroll("Someone", [photo_of("Dev", number) for number in (1, 2, 3)])
+    assert sent() == first

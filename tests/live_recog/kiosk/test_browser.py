@@ -1,52 +1,17 @@
-import importlib.util
-import shutil
 import threading
 from urllib.parse import urlsplit
 
 import pytest
 
+from live_recog.kiosk.access import Access
+from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
-from live_recog.kiosk.serving import web_server
+from live_recog.kiosk.serving import listen, web_server
 from live_recog.results import FrameResult
 from live_recog.sources.frame import Frame
-from tests.support import photo_of, require, standing
+from tests.support import SCREEN_KEY, TOKEN, photo_of, sees, standing
 
 MARKUP = "<img src=x onerror=alert(1)>李雷"
-
-
-@pytest.fixture
-def open_page():
-    require(
-        shutil.which("chromium") and importlib.util.find_spec("playwright"),
-        "Chromium and Playwright are not installed",
-    )
-    from benchmarks.chromium import chromium
-
-    problems = []
-    with chromium() as browser:
-
-        def open_at(url, width=1920, height=1080):
-            page = browser.new_page(viewport={"width": width, "height": height}, has_touch=True)
-            page.on("pageerror", problems.append)
-            page.on(
-                "request",
-                lambda r: r.url.startswith(("http://127.0.0.1", "data:")) or problems.append(r),
-            )
-            page.on(
-                "dialog",
-                lambda dialog: (
-                    dialog.accept() if dialog.type == "confirm" else problems.append(dialog)
-                ),
-            )
-            page.goto(url)
-            return page
-
-        yield open_at
-    assert problems == []
-
-
-def sees(page, selector, text):
-    page.locator(selector).get_by_text(text, exact=True).first.wait_for()
 
 
 def fits(page):
@@ -157,7 +122,10 @@ def test_the_page_outlives_the_camera(cast, open_page):
             hub.show(FrameResult(Frame.of(0, 0, picture, notice[0]), ()))
 
     threading.Thread(target=play, daemon=True).start()
-    with web_server(hub, "a-token-for-the-tests", "127.0.0.1", 0) as address:
+    with (
+        listen("127.0.0.1", 0) as listener,
+        web_server(hub, Access(TOKEN, SCREEN_KEY), Site("127.0.0.1"), listener) as address,
+    ):
         page = open_page(address)
         sees(page, "#notice", notice[0])
         notice[0] = None

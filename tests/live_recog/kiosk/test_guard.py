@@ -1,23 +1,31 @@
 import re
 import sys
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from live_recog.kiosk import guard
+from live_recog.kiosk import access, limits
+from live_recog.kiosk.access import Access
+from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.limits import RateLimit, TooFast
-from live_recog.kiosk.serving import web_server
-
-TOKEN = "a-token-for-the-tests"
+from live_recog.kiosk.serving import listen, web_server
+from tests.support import SCREEN_KEY, TOKEN
 
 
 @pytest.fixture
 def client(cast, request):
     host = getattr(request, "param", "127.0.0.1")
-    with web_server(Hub(cast), TOKEN, host, 0) as address, httpx.Client(base_url=address) as client:
+    site, keys = host if isinstance(host, Site) else Site(host), Access(TOKEN, SCREEN_KEY)
+    with (
+        listen(site.host, 0) as listener,
+        web_server(Hub(cast), keys, site, listener),
+        httpx.Client(base_url=f"http://{site.host}:{listener.getsockname()[1]}") as client,
+    ):
+        client.access = keys
         yield client
 
 
@@ -35,12 +43,82 @@ def test_every_call_but_health_needs_the_token(client):
             assert client.request(method, path, headers=headers).status_code == expected, path
 
 
-def test_the_link_opens_the_operators_page_until_it_is_locked(client):
-    assert client.get("/operator", params={"token": TOKEN}).status_code == 200
-    assert TOKEN not in str(client.cookies)
+def test_the_link_opens_the_operators_page_once_and_lock_ends_the_session(client):
+    link = {"token": client.access.code}
+    assert client.get("/operator", params=link).status_code == 200
     assert len(client.get("/api/people").json()) == 4
+    cookies = dict(client.cookies)
     client.post("/operator/lock")
-    assert client.get("/api/people").status_code == 401
+    assert httpx.get(client.base_url.join("/api/people"), cookies=cookies).status_code == 401
+    assert client.get("/operator", params=link).status_code == 401
+    assert (
+        client.get("/api/people", headers={"Authorization": f"Bearer {link['token']}"}).status_code
+        == 401
+    )
+
+
+def test_a_link_is_used_up_even_by_someone_who_is_signed_in(client):
+    links = []
+    for _ in range(2):
+        links.append({"token": client.access.code})
+        assert client.get("/operator", params=links[-1]).status_code == 200
+    client.post("/operator/lock")
+    assert [client.get("/operator", params=link).status_code for link in links] == [401, 401]
+
+
+def test_the_token_works_in_a_header_or_the_form_but_never_in_an_address(client):
+    for path in ("/operator", "/api/people"):
+        assert client.get(path, params={"token": TOKEN}).status_code == 401
+    assert client.post("/operator/sign-in", data={"code": TOKEN}).status_code == 303
+    assert client.get("/api/people").status_code == 200
+
+
+def test_guessing_codes_is_slowed_but_the_token_still_works(client):
+    answers = [
+        client.post("/operator/sign-in", data={"code": "guess"}).status_code for _ in range(12)
+    ]
+    assert answers == [401] * 10 + [429] * 2
+    assert client.get("/operator", params={"token": client.access.code}).status_code == 429
+    assert client.post("/operator/sign-in", data={"code": TOKEN}).status_code == 303
+
+
+def test_only_a_persons_input_keeps_a_session_open(client, monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(access, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    client.get("/operator", params={"token": client.access.code})
+    clock[0] = 200
+    client.post("/operator/active")
+    for clock[0], status in ((450, 200), (501, 401)):
+        assert client.get("/api/people").status_code == status
+    assert client.post("/operator/active").status_code == 401
+
+
+def test_lock_ends_a_stream_that_the_session_opened(stage):
+    with httpx.Client(base_url=stage.address, timeout=20) as client:
+        client.get(stage.operator)
+        with client.stream("GET", "/api/events") as stream:
+            lines = stream.iter_lines()
+            next(lines)
+            client.post("/operator/lock")
+            stage.show(("Ben", 250, 150))
+            assert "Ben" not in "".join(lines)
+
+
+@pytest.mark.parametrize("path", ["/operator", "/api/people", "/static/nothing.js"])
+def test_a_refusal_is_a_page_in_a_browser_and_json_elsewhere(client, path):
+    page = client.get(path, headers={"Accept": "text/html,*/*"})
+    assert (page.is_error, page.text.startswith("<!doctype html>")) == (True, True)
+    assert client.get(path).json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "client", [Site("127.0.0.1", False, "https://door.example")], indirect=True
+)
+def test_behind_a_proxy_its_address_is_accepted_and_screens_need_their_link(client):
+    proxied = {"Host": "door.example", "Origin": "https://door.example"}
+    assert client.get("/", headers=proxied).status_code == 401
+    opened = client.get("/", params={"token": SCREEN_KEY}, headers=proxied)
+    assert (opened.status_code, "Secure" in opened.headers["Set-Cookie"]) == (200, True)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +135,8 @@ def test_the_link_opens_the_operators_page_until_it_is_locked(client):
 )
 def test_another_site_is_refused_even_with_the_token(client, headers):
     for path in ("/", "/api/people", "/api/snapshots/1"):
-        assert client.get(path, params={"token": TOKEN}, headers=headers).status_code == 403
+        bearer = {"Authorization": f"Bearer {TOKEN}"}
+        assert client.get(path, headers=headers | bearer).status_code == 403
 
 
 def test_another_site_cannot_watch_or_frame_the_camera(client):
@@ -73,16 +152,17 @@ def test_on_another_address_everything_needs_the_token(client):
     assert {client.get(path).status_code for path in paths} == {401}
     with pytest.raises(InvalidStatus):
         connect(socket_url(client))
-    client.get("/", params={"token": TOKEN})
+    client.get("/", params={"token": SCREEN_KEY})
     assert {client.get(path).status_code for path in paths} == {200}
     assert client.get("/api/people").status_code == 401  # a visitor's screen cannot operate
+    assert client.get("/operator", params={"token": SCREEN_KEY}).status_code == 401
 
 
 def test_large_requests_are_refused(client, monkeypatch):
-    monkeypatch.setattr(guard, "MAX_REQUEST_BYTES", 5000)
+    monkeypatch.setattr(limits, "MAX_REQUEST_BYTES", 5000)
     client.headers["Authorization"] = f"Bearer {TOKEN}"
     assert client.post("/api/identify", files={"photo": bytes(6000)}).status_code == 413
-    chunks = iter([b" " * 3000] * 2)
+    chunks = iter([b" " * 60_000] * 2)
     assert client.put("/api/settings", content=chunks).status_code == 413
     monkeypatch.undo()
     assert (

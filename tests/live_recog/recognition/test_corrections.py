@@ -11,7 +11,7 @@ from enroll.visits import list_visits, record_arrival
 from live_recog import Reason, open_gallery
 from live_recog.announcing import announcing
 from live_recog.eigenfaces.features import texture
-from live_recog.events import VisitRecorder
+from live_recog.visit_log import VisitRecorder
 from tests.support import assert_one_line, names, photo_of, recording, room, run, standing
 
 
@@ -42,7 +42,7 @@ def test_the_last_of_many_corrections_is_the_one_that_holds(empty):
 
 
 def poison(session):
-    session.enroll("Ben", [photo_of("other", number) for number in (1, 3)], confirmed=True)
+    session.enroll("Ben", [photo_of("other", number) for number in (1, 4)], confirmed=True)
     wrong = face_of(session, "other")
     assert wrong.name == "Ben"
     return wrong

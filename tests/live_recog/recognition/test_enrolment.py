@@ -36,7 +36,7 @@ def test_a_stray_photo_is_skipped_with_its_reason(data, empty):
 
 
 @settings(max_examples=10)
-@given(st.permutations(range(8)), st.sampled_from(["Ben", "Cleo", "Dev"]))
+@given(st.permutations(range(8)), st.sampled_from(["Ada", "Dev", "stranger"]))
 def test_the_order_of_the_photos_does_not_matter(looker, order, who):
     photos = [photo_of("other"), *(photo_of(who, number) for number in range(1, 8))]
     takes = read_takes([photos[n] for n in order], looker)[0]
@@ -61,10 +61,14 @@ def test_sixty_people_are_not_made_one(data, empty, tmp_path):
     assert empty.people() == []
 
 
-def test_from_a_crowd_only_the_enrolled_persons_own_photo_is_taken(cast):
-    added = cast.enroll("Ben", [photo_of(who) for who in SUBJECTS])
-    assert added.added == 1
-    assert str(photo_of("Ben")) not in [note.source for note in added.skipped]
+def test_a_crowd_is_refused_for_an_enrolled_person_too(cast):
+    refused = cast.enroll("Ben", [photo_of(who) for who in SUBJECTS])
+    assert (refused.added, "--tree" in refused.skipped[0].text) == (0, True)
+
+
+def test_a_look_alike_who_is_enrolled_is_not_taken_for_the_person(cast):
+    found = cast.enroll("Ben", [photo_of("Ben", 2), photo_of("Ben", 4), photo_of("Dev")])
+    assert [note.source for note in found.skipped] == [str(photo_of("Dev"))]
 
 
 def behind_a_bystander(who, number=2, seed=0):
@@ -93,26 +97,28 @@ def test_a_new_persons_other_photos_say_which_face_is_theirs(empty):
 def test_the_one_face_that_is_in_every_group_photo_is_taken(empty):
     pairs = [
         room((grey_of(friend), 60, 150), (grey_of("Ben", number), 400, 150))
-        for number, friend in enumerate(["Ada", "Cleo", "Dev"], 1)
+        for number, friend in enumerate(["Ada", "Cleo", "other"], 1)
     ]
     assert empty.enroll("Ben", pairs).added == 3
-    assert [who for who in SUBJECTS if names(empty.identify(photo_of(who)))] == ["Ben"]
+    assert [
+        who for who in ("Ada", "Ben", "Cleo", "other") if names(empty.identify(photo_of(who)))
+    ] == ["Ben"]
 
 
 @pytest.mark.parametrize("way", ["photos", "tree", "camera"])
 def test_another_face_under_an_existing_name_needs_confirming(cast, tmp_path, way):
-    shutil.copytree(photo_of("other").parent, tmp_path / "tree/ben")
+    shutil.copytree(photo_of("other").parent, tmp_path / "tree/ada")
     write_video("a.mp4", standing("other", 44))
     arguments = {
-        "photos": ["Ben", "tree/ben"],
+        "photos": ["Ada", "tree/ada"],
         "tree": ["--tree", "tree"],
-        "camera": ["Ben", "--headless", "--source", "a.mp4"],
+        "camera": ["Ada", "--headless", "--source", "a.mp4"],
     }[way]
     refused = run("enroll", *arguments)
     assert (refused.returncode, "confirm with --yes" in refused.stderr) == (1, True)
-    assert len(cast.gallery.person("Ben").snapshot_ids) == 5
+    assert len(cast.gallery.person("Ada").snapshot_ids) == 5
     assert run("enroll", *arguments, "--yes").returncode == 0
-    assert len(cast.gallery.person("Ben").snapshot_ids) > 5
+    assert len(cast.gallery.person("Ada").snapshot_ids) > 5
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a Unix terminal")
@@ -120,18 +126,18 @@ def test_another_face_under_an_existing_name_needs_confirming(cast, tmp_path, wa
 def test_at_a_terminal_it_asks(cast, answer, snapshots):
     keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
-    command = [*COMMAND, "enroll", "Ben", photo_of("other")]
+    command = [*COMMAND, "enroll", "Ada", photo_of("other")]
     done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=60)
     assert "Add it to them anyway?" in done.stderr
-    assert len(cast.gallery.person("Ben").snapshot_ids) == snapshots
+    assert len(cast.gallery.person("Ada").snapshot_ids) == snapshots
 
 
 def test_a_stray_is_found_looked_at_and_removed_from_the_command_line(cast, tmp_path):
-    cast.enroll("Ben", photo_of("other"), confirmed=True)
-    listed = json.loads(run("people", "snapshots", "ben", "--json", "--output", "seen").stdout)
+    cast.enroll("Ada", photo_of("other"), confirmed=True)
+    listed = json.loads(run("people", "snapshots", "ada", "--json", "--output", "seen").stdout)
     assert [each["id"] for each in listed if each["stray"]] == [21]
     assert (tmp_path / "seen/21.png").exists()
-    assert "21  (take 6, seems to show someone else)" in run("people", "snapshots", "Ben").stdout
+    assert "21  (take 6, seems to show someone else)" in run("people", "snapshots", "Ada").stdout
     assert_one_line(run("people", "remove-snapshot", 21, 99), "no snapshot 99")
     assert run("people", "remove-snapshot", 21).stdout == "Removed 1 snapshot.\n"
-    assert len(cast.gallery.person("Ben").snapshot_ids) == 5
+    assert len(cast.gallery.person("Ada").snapshot_ids) == 5

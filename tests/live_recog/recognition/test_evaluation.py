@@ -46,6 +46,6 @@ def test_it_follows_the_saved_strictness_and_so_does_the_report(cast, tmp_path):
 
 def test_it_points_out_a_stored_stray_and_the_command_that_removes_it(cast):
     assert json.loads(run("evaluate", "--json").stdout)["strays"] == {}
-    cast.enroll("Ben", photo_of("other"), confirmed=True)
-    assert json.loads(run("evaluate", "--json").stdout)["strays"] == {"Ben": [21]}
+    cast.enroll("Ada", photo_of("other"), confirmed=True)
+    assert json.loads(run("evaluate", "--json").stdout)["strays"] == {"Ada": [21]}
     assert "live-recog people remove-snapshot 21" in run("evaluate").stdout

@@ -73,8 +73,8 @@ def test_a_misspelt_name_is_put_right_with_an_offer_to_merge(cast):
 
 @pytest.mark.parametrize(("answer", "added"), [("n", False), ("y", True)])
 def test_a_name_that_is_plainly_someone_elses_is_asked_about(cast, answer, added):
-    drive(cast, standing("other", 30), {20: "tBen\n" + answer})
-    assert (len(cast.gallery.person("Ben").snapshot_ids) > 5) == added
+    drive(cast, standing("other", 30), {20: "tAda\n" + answer})
+    assert (len(cast.gallery.person("Ada").snapshot_ids) > 5) == added
 
 
 def pair(frames, nearer_from=0):

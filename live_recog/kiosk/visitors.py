@@ -1,0 +1,64 @@
+"""Whose turn it is at the visitor's screen. All that the screen shows belongs to that turn."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import count
+
+from cascades.arrays import Array
+from enroll.quality import SIMILAR_SIZE
+from live_recog.recognition.model import Model
+from live_recog.results import FrameResult, Label, Sighting
+
+_BLINK_S = 0.5  # a face that is lost for less, with nobody in its place, has not gone
+_RETURN_S = 8.0  # the same face within this, as after looking at the keys, resumes its turn
+_LOOKS = 30
+
+
+@dataclass(eq=False)
+class Visitor:
+    number: int
+    face: Sighting
+    seen_at_s: float
+    signatures: deque[Array] = field(default_factory=lambda: deque(maxlen=_LOOKS))
+    taken_names: int = 0
+    """How many times they have asked for a name that is in use."""
+
+
+class Visitors:
+    def __init__(self, model: Model) -> None:
+        self._model, self._numbers = model, count(1)
+        self._recent: list[Visitor] = []
+        self.current: Visitor | None = None
+
+    def see(self, result: FrameResult) -> None:
+        now, current = result.frame.time_s, self.current
+        self._recent = [each for each in self._recent if now - each.seen_at_s < _RETURN_S]
+        faces = [face for face in result.faces if face.label is not Label.NOT_FACE]
+        nearest = faces[0] if faces else None
+        if current:
+            own = next((face for face in faces if face.track == current.face.track), None)
+            width, rival = (own or current.face).box[2], nearest.box[2] if nearest else 0
+            if own and width >= SIMILAR_SIZE * rival:
+                self._note(current, own, now)
+                return
+            if not own and rival < SIMILAR_SIZE * width and now - current.seen_at_s < _BLINK_S:
+                return
+        self.current = self._visitor_with(nearest, now) if nearest else None
+
+    def _visitor_with(self, face: Sighting, now: float) -> Visitor:
+        visitor = next((each for each in self._recent if self._is_them(each, face)), None)
+        if visitor is None:
+            self._recent.append(visitor := Visitor(next(self._numbers), face, now))
+        self._note(visitor, face, now)
+        return visitor
+
+    def _is_them(self, visitor: Visitor, face: Sighting) -> bool:
+        if face.track == visitor.face.track or face.look is None:
+            return face.track == visitor.face.track
+        signature = self._model.background.signature(face.look.code)
+        return any(signature @ own > self._model.likeness.same_face for own in visitor.signatures)
+
+    def _note(self, visitor: Visitor, face: Sighting, now: float) -> None:
+        if face.look and (face.look is not visitor.face.look or not visitor.signatures):
+            visitor.signatures.append(self._model.background.signature(face.look.code))
+        visitor.face, visitor.seen_at_s = face, now
