@@ -121,7 +121,7 @@ def _pieces(image: Image.Image) -> list[tuple[int, int, int, int]]:
 def _as_array(image: Image.Image) -> Array:
     pixels = np.empty((image.height, image.width, *(3,) * (image.mode == "RGB")), np.uint8)
     for left, top, right, bottom in _pieces(image):
-        pixels[top:bottom, left:right] = image.crop((left, top, right, bottom))
+        pixels[top:bottom, left:right] = np.asarray(image.crop((left, top, right, bottom)))
     return pixels
 
 

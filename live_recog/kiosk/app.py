@@ -71,7 +71,9 @@ def make_app(hub: Hub, access: Access, site: Site) -> ASGIApp:
         if session := access.open_by_typing(code):
             cookie = site.cookie("operator", session, request)
             return RedirectResponse("/operator", 303, {"Set-Cookie": cookie})
-        return http_refusal(request, 401, "That is not the latest code, or the token. Try again.")
+        return http_refusal(
+            request, 401, "That is not the latest code. Try again, or use the token."
+        )
 
     @app.get("/operator/sign-in", include_in_schema=False)
     def back_to_sign_in() -> Response:

@@ -16,7 +16,6 @@ from enroll.gallery import Gallery, Person
 from enroll.intake import Subject, Take
 from enroll.names import name_key, tidy_name
 from live_recog.eigenfaces.features import texture
-from live_recog.recognition.decision import Decision
 from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled, is_repeat
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import STRICTNESS_RANGE, Recogniser
@@ -131,33 +130,28 @@ class Corrector:
     def _showing(self, codes: Array, name: str) -> Misfiled | None:
         """A person's snapshots that really show this face, and are not merely like it.
 
-        A look-alike's can pass the usual threshold, which is how the wrong name came about. So the
-        first must pass the strictest one, or be a stray. Given one such, any other counts that
-        matches this face better than it matches the rest.
+        A look-alike's can pass the usual threshold, which is how the wrong name came about. So a
+        snapshot must pass the strictest one, unless it is also a stray among the person's own.
         """
         person = self._gallery.person(name)
         snapshots, stored = self._examine(person)
         strictest = self._model.calibration.threshold(STRICTNESS_RANGE[0])
 
-        def against(known: Array, faces: Array) -> list[Decision]:
-            return Recogniser.of_one(self._model, known).decide(faces)
-
-        def is_closer_to_face(row: int, decision: Decision) -> bool:
-            rest = np.delete(stored, [row, *sure], axis=0)
-            return not len(rest) or decision.score > against(rest, stored[row, None])[0].score
-
-        sure = [
-            row
-            for row, decision in enumerate(against(codes, stored))
-            if (decision if snapshots[row].stray else decision.at(strictest)).name
-        ]
-        if not sure:
-            return None
+        decisions = Recogniser.of_one(self._model, codes).decide(stored)
         showing = [
             row
-            for row, decision in enumerate(against(np.vstack([codes, stored[sure]]), stored))
-            if row in sure or (decision.name and is_closer_to_face(row, decision))
+            for row, decision in enumerate(decisions)
+            if (decision if snapshots[row].stray else decision.at(strictest)).name
         ]
+        if not showing:
+            return None
+        # If those are as surely the person as they are this face, so is the rest.
+        others = [
+            row for row, each in enumerate(snapshots) if row not in showing and not each.stray
+        ]
+        if others:
+            links = Recogniser.of_one(self._model, stored[others]).decide(stored[showing])
+            showing = sorted(showing + others * any(link.at(strictest).name for link in links))
         ids = tuple(snapshots[row].id for row in showing)
         return Misfiled(person.name, ids, ids == person.snapshot_ids)
 

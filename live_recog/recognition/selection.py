@@ -17,8 +17,7 @@ from live_recog.recognition.recogniser import Recogniser
 
 _ROUNDS = 3  # of growing; later ones add almost nothing
 _SEEDS = 6  # faces to grow from, at most
-# One person's varied photos seldom give this many false strays: a count, plus a share of the takes.
-_STRAYS_BY_CHANCE = (2, 0.2)
+_FEWEST_STRAYS = 4  # in a crowd; a few of one person's varied photos can give three false ones
 
 _SEVERAL = "it shows more than one person, and it is not clear who is meant. Cut it down to one."
 _STRAY = "it seems to show someone else than the other pictures. If not, add it alone with --yes."
@@ -44,10 +43,9 @@ class Selection:
         """Whether too many takes show other people for any one person to be meant."""
         strays = sum(note.text == _STRAY for note in self.skipped)
         takes = len(self.chosen) + strays
-        by_chance = min(
-            max(len(self.chosen), 2), _STRAYS_BY_CHANCE[0] + _STRAYS_BY_CHANCE[1] * takes
-        )
-        return 2 * len(self.sure) <= takes and strays >= by_chance
+        # As many as were kept, or more than the fifth or so that one person's photos give at worst.
+        too_many = max(min(len(self.chosen), 2 + takes / 5), _FEWEST_STRAYS)
+        return 2 * len(self.sure) <= takes and strays >= too_many
 
 
 def _nobody(codes: Array) -> list[None]:

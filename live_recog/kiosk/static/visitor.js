@@ -6,6 +6,7 @@ import { LiveView, byId, setText } from "./live.js";
 
 const GREETING_MS = 5000;
 const UNATTENDED_MS = 8000; // until a panel that was opened with nobody in view closes
+const BESIDE = 0.8; // of the visitor's face width. Anyone further back is greeted in their own turn.
 const DOUBLE_TAP = { ms: 700, px: 60 };
 
 const form = byId("form");
@@ -107,7 +108,8 @@ function follow({ state, progress, prompt, advice, message, name, keep }, now) {
 
 function welcome({ faces, visitorTrack }, now) {
   const face = faces.find(({ track }) => track === visitorTrack);
-  const arrivals = faces.filter(({ visit }) => visit && !greeted.has(visit));
+  const isBeside = ({ box }) => face && box[2] >= BESIDE * face.box[2];
+  const arrivals = faces.filter((each) => each.visit && !greeted.has(each.visit) && isBeside(each));
   for (const { visit } of arrivals) greeted.add(visit);
   if (arrivals.length && !(turn.message?.until > now)) {
     turn.greeting = { names: arrivals.map(({ name }) => name), until: now + GREETING_MS };

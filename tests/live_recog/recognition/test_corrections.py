@@ -35,6 +35,12 @@ def test_this_is_wins_over_a_misspelt_name_and_offers_the_merge(cast):
     assert named(cast, "stranger") == {"Dan"}
 
 
+@pytest.mark.parametrize("who", ["Ada", "Ben", "Dev"])
+def test_a_new_name_for_a_member_offers_all_of_their_varied_snapshots(cast, who):
+    (offer,) = cast.this_is(face_of(cast, who, 4), "Eve").misfiled
+    assert (offer.name, offer.all_of_them) == (who, True)
+
+
 def test_the_last_of_many_corrections_is_the_one_that_holds(empty):
     for name in ("Dna", "Dan", "Dna", "Daniel", "Dan"):
         empty.this_is(face_of(empty, "stranger"), name)
