@@ -41,6 +41,8 @@ def rates(people: list[list[Take]], model: Model, batches: int = 200) -> dict[st
         hits["stray among 8 skipped"].append(
             other[0] not in select([other[0], *own[:7]], nobody, model).chosen
         )
+        strays = set(other[:2]) & select([*other[:2], *own[:4]], nobody, model).chosen.keys()
+        hits["two strays among 6 both skipped"].append(not strays)
         enrolled = np.vstack(
             [each.codes for each in select(own[:5], nobody, model).chosen.values()]
         )

@@ -173,7 +173,9 @@ class Gallery:
                 person = _owner_id(database, snapshot_id)
                 database.execute("DELETE FROM snapshots WHERE id = ?", (snapshot_id,))
                 if not _has_snapshots(database, person):
-                    raise LiveRecogError("That is their only snapshot. Forget the person instead.")
+                    raise LiveRecogError(
+                        "That would leave them with no snapshot. Forget the person instead."
+                    )
 
     def move_snapshots(
         self,
@@ -233,6 +235,12 @@ class Gallery:
                 "INSERT OR IGNORE INTO set_aside SELECT id, ? FROM snapshots WHERE id = ?",
                 [(rejection, id_) for id_ in set_aside],
             )
+
+    def set_aside_by(self, snapshot_ids: Collection[int]) -> set[int]:
+        """The ids of the rejections that set these aside."""
+        with self.database.reading() as database:
+            rows = database.execute("SELECT snapshot, rejection FROM set_aside").fetchall()
+        return {rejection for snapshot, rejection in rows if snapshot in snapshot_ids}
 
     def withdraw_rejection(self, rejection_id: int) -> None:
         with self._changing() as database:

@@ -128,7 +128,7 @@ def _faces_over_time(
     from scipy.sparse.csgraph import connected_components
 
     seen = []
-    with video_frames(str(path.absolute()), "it") as (frames, fps):
+    with video_frames(str(path.absolute()), path.name) as (frames, fps):
         step = max(round(fps / _SAMPLES_A_SECOND), 1)
         for frame in islice(frames, 0, round(MAX_VIDEO_S * fps), step):
             seen += examiner.real_faces(to_grey(frame), cropped)

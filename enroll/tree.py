@@ -1,6 +1,7 @@
 """A tree of photos with one folder a person: reading one, and exporting a gallery as one."""
 
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -83,7 +84,11 @@ def _new_folder(folder: Path) -> Iterator[None]:
             raise LiveRecogError(f"{folder} is not empty. Choose a new folder.")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.chmod(0o700)  # its folders are named after people
-        yield
+        try:
+            yield
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)  # all that it holds is this unfinished export
+            raise
     except OSError as error:
         raise LiveRecogError(
             f"Cannot write {folder}: {error.strerror}. Choose another place."

@@ -74,7 +74,7 @@ def enroll(
         enrolments = [_settled(keep(confirmed=yes), keep)]
     for enrolment in enrolments:
         _report(enrolment)
-    if not any(enrolment.added for enrolment in enrolments):
+    if not any(enrolment.added or enrolment.restored for enrolment in enrolments):
         if any(enrolment.skipped for enrolment in enrolments):
             raise SystemExit(1)  # each cause has had its line
         raise LiveRecogError("There are no photos or videos there. Check the path.")
@@ -90,6 +90,9 @@ def _report(enrolment: "Enrolment") -> None:
         say(f"Skipped {note.source}: {note.text}")
     if enrolment.added:
         print(f"Enrolled {enrolment.name}: {count(enrolment.added, 'snapshot')} added.", flush=True)
+    if enrolment.restored:
+        back = count(enrolment.restored, "snapshot")
+        print(f"Withdrew a correction: {enrolment.name} has {back} in use again.", flush=True)
     for advice in sorted({note.text for note in enrolment.advice}):
         sources = [note.source for note in enrolment.advice if note.text == advice]
         others = f" and {len(sources) - 1} more" * (len(sources) > 1)

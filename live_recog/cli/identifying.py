@@ -79,5 +79,8 @@ def _write_labelled(photo: Path, faces: "list[Sighting]", folder: Path) -> None:
         number += 1
         target = folder / f"{photo.stem}-{number}.jpg"
     labelled = draw_labels(read_photo(photo, "RGB")[:, :, ::-1], faces)
-    with new_private_file(target) as file:
-        Image.fromarray(labelled[:, :, ::-1]).save(file, "JPEG", quality=92)
+    try:
+        with new_private_file(target) as file:
+            Image.fromarray(labelled[:, :, ::-1]).save(file, "JPEG", quality=92)
+    except OSError as error:
+        raise LiveRecogError(f"Cannot write {target}: {error.strerror}. Check the disk.") from None

@@ -6,6 +6,7 @@ output leaves a receipt in the cache folder, and only a file that still matches 
 
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,8 @@ import platformdirs
 
 from cascades.errors import LiveRecogError
 
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/dev/fd/\d+|/proc/self/fd/\d+")
+
 
 class Output:
     """Making one checks it, so make it before the work. `in_use` are never replaced."""
@@ -24,8 +27,9 @@ class Output:
         self, target: str | Path, kind: str, force: bool, *in_use: str | Path | None
     ) -> None:
         self.shown, self._kind = Path(target), kind
-        # A device or a pipe, such as /dev/stdout, is written to as it is.
-        self._is_stream = self.shown.exists() and not (self.shown.is_file() or self.shown.is_dir())
+        # A pipe or a device is written to as it is, and so is wherever /dev/stdout leads.
+        is_special = self.shown.exists() and not (self.shown.is_file() or self.shown.is_dir())
+        self._is_stream = is_special or bool(_DESCRIPTOR.fullmatch(str(target)))
         self.path = self.shown if self._is_stream else self.shown.resolve()
         if any(other is not None and _same_file(self.path, Path(other)) for other in in_use):
             raise LiveRecogError(
@@ -37,14 +41,15 @@ class Output:
             )
         if not self._is_stream and not os.access(self.path.parent, os.W_OK):
             raise LiveRecogError(f"You may not write in {self.path.parent}. Choose another place.")
-        if not force and self.path.is_file() and self.path.stat().st_size and not self._is_ours():
+        self._force = force
+        if not self._may_replace():
             raise LiveRecogError(
                 f"Writing {target} would destroy another file. Choose a new name, or add --force."
             )
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """A private file to write, which takes the output's place only if the block succeeds."""
+        """A private file to append to. It takes the output's place if the block succeeds."""
         with self._explained():
             if self._is_stream:
                 yield self.path
@@ -53,6 +58,13 @@ class Output:
             os.close(handle)
             try:
                 yield Path(name)
+                if not self._may_replace():
+                    kept = Path(name).rename(
+                        Path(name).with_name(Path(name).name.removeprefix("un"))
+                    )
+                    raise LiveRecogError(
+                        f"{self.shown} was changed meanwhile, so the output is in {kept}"
+                    )
                 os.replace(name, self.path)
             finally:
                 Path(name).unlink(missing_ok=True)
@@ -64,7 +76,7 @@ class Output:
         with self.draft():
             pass  # an empty, private file takes its place
         try:
-            with self._explained(), self.path.open("w", encoding="utf-8") as file:
+            with self._explained(), self.path.open("a", encoding="utf-8") as file:
                 yield file
         finally:
             self._leave_receipt()
@@ -80,7 +92,9 @@ class Output:
                 f"Cannot write {self.shown}: {error.strerror}. Check the path and the disk space."
             ) from None
 
-    def _is_ours(self) -> bool:
+    def _may_replace(self) -> bool:
+        if self._force or self._is_stream or not (self.path.is_file() and self.path.stat().st_size):
+            return True
         with suppress(OSError):
             return self._receipt_file().read_bytes() == self._receipt()
         return False

@@ -180,7 +180,7 @@ def visits(
     if csv:
         with (
             Output(csv, "visits", force, opened.path).draft() as draft,
-            draft.open("w", encoding="utf-8-sig", newline="") as file,
+            draft.open("a", encoding="utf-8-sig", newline="") as file,
         ):
             write_csv(recorded, file)
         say(f"Wrote {count(len(recorded), 'visit')} to {csv}.")

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -163,6 +164,8 @@ def _write(
     lines: Output | None = None,
     print_lines: bool = False,
 ) -> None:
+    results = iter(results)
+    first = list(islice(results, 1))  # a source that fails at once must not cost an earlier output
     with ExitStack() as stack:
         video_files = stack.enter_context(ExitStack())
         if video:
@@ -174,7 +177,7 @@ def _write(
         file = stack.enter_context(lines.growing()) if lines else sys.stdout
         began, frames, names = 0.0, 0, Counter[str]()
         try:
-            for result in results:
+            for result in chain(first, results):
                 began = began or time.perf_counter()  # the first frame waits for start-up
                 frames += 1
                 names.update(face.name for face in result.faces if face.name)

@@ -106,8 +106,8 @@ def report(
     target = Output(output, "report", force, session.gallery.path, *photos)
     probes = [read_probe(photo, session.looker, cropped) for photo in photos]
     page = render_page(_load(session, tree, cropped), probes, session.looker, components)
-    with target.draft() as draft:
-        draft.write_text(page, encoding="utf-8")
+    with target.draft() as draft, draft.open("a", encoding="utf-8") as file:
+        file.write(page)
     say(f"Wrote {output.absolute()}")
 
 

@@ -94,7 +94,7 @@ def people_router(session: Session, worker: PhotoWorker) -> APIRouter:
             lambda: session.enroll(name, uploads, cropped, confirmed=confirmed)
         )
         check_confirmed(enrolment)
-        if not enrolment.added:
+        if not (enrolment.added or enrolment.restored):
             raise LiveRecogError(
                 " ".join(f"{note.source}: {note.text}" for note in enrolment.skipped)
             )

@@ -28,37 +28,49 @@ class Visitors:
     def __init__(self, model: Model) -> None:
         self._model, self._numbers = model, count(1)
         self._recent: list[Visitor] = []
+        self._in_view: set[int | None] = set()
         self.current: Visitor | None = None
 
     def see(self, result: FrameResult) -> None:
         now, current = result.frame.time_s, self.current
         self._recent = [each for each in self._recent if now - each.seen_at_s < _RETURN_S]
         faces = [face for face in result.faces if face.label is not Label.NOT_FACE]
+        self._in_view = {face.track for face in faces}
         nearest = faces[0] if faces else None
         if current:
             own = next((face for face in faces if face.track == current.face.track), None)
             width, rival = (own or current.face).box[2], nearest.box[2] if nearest else 0
             if own and width >= SIMILAR_SIZE * rival:
-                self._note(current, own, now)
+                self.current = self._visitor_with(own, now)
                 return
             if not own and rival < SIMILAR_SIZE * width and now - current.seen_at_s < _BLINK_S:
                 return
         self.current = self._visitor_with(nearest, now) if nearest else None
 
     def _visitor_with(self, face: Sighting, now: float) -> Visitor:
-        visitor = next((each for each in self._recent if self._is_them(each, face)), None)
-        if visitor is None:
-            self._recent.append(visitor := Visitor(next(self._numbers), face, now))
-        self._note(visitor, face, now)
+        """A quick turn or a hand can start a new track whose first looks are like nobody's. So
+        every look is tried against earlier visitors, and a match gives the turn back to them.
+        """
+        by_track = next((each for each in self._recent if each.face.track == face.track), None)
+        visitor = by_track or Visitor(next(self._numbers), face, now)
+        if face.look and face.look.is_face and not (by_track and by_track.face.look is face.look):
+            signature = self._model.background.signature(face.look.code)
+            visitor.signatures.append(signature)
+            earlier = next(
+                (each for each in self._recent if self._was(each, visitor, signature)), None
+            )
+            if earlier:
+                earlier.signatures += visitor.signatures
+                self._recent = [each for each in self._recent if each is not visitor]
+                visitor = earlier
+        if visitor not in self._recent:
+            self._recent.append(visitor)
+        visitor.face, visitor.seen_at_s = face, now
         return visitor
 
-    def _is_them(self, visitor: Visitor, face: Sighting) -> bool:
-        if face.track == visitor.face.track or face.look is None:
-            return face.track == visitor.face.track
-        signature = self._model.background.signature(face.look.code)
-        return any(signature @ own > self._model.likeness.same_face for own in visitor.signatures)
-
-    def _note(self, visitor: Visitor, face: Sighting, now: float) -> None:
-        if face.look and (face.look is not visitor.face.look or not visitor.signatures):
-            visitor.signatures.append(self._model.background.signature(face.look.code))
-        visitor.face, visitor.seen_at_s = face, now
+    def _was(self, earlier: Visitor, visitor: Visitor, signature: Array) -> bool:
+        return (
+            earlier.number < visitor.number
+            and earlier.face.track not in self._in_view
+            and any(signature @ own > self._model.likeness.same_face for own in earlier.signatures)
+        )

@@ -18,9 +18,8 @@ from enroll.names import name_key, tidy_name
 from live_recog.eigenfaces.features import texture
 from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled, is_repeat
 from live_recog.recognition.model import Model
-from live_recog.recognition.recogniser import STRICTNESS_RANGE, Recogniser
 from live_recog.recognition.refitter import Refitter
-from live_recog.recognition.selection import select, strays_among
+from live_recog.recognition.selection import select, snapshots_showing, strays_among
 from live_recog.results import Sighting
 
 _RIVALS = 5  # of the closest people are searched for snapshots of a corrected face
@@ -61,7 +60,6 @@ class Corrector:
             return admission.outcome
         codes = self._model.background.encode(face.snapshots)
         enrolment = self._enroller.store(admission, before)
-        self._enroller.overrule_rejections(name, codes, before)  # even if all were repeats
         closest = [each.closest for each in before.rank(codes.mean(axis=0)[None], _RIVALS)[0]]
         rejected = [rejection.name for rejection in before.rejections_of(codes)]
         misfiled = []
@@ -128,32 +126,13 @@ class Corrector:
         return snapshots, codes
 
     def _showing(self, codes: Array, name: str) -> Misfiled | None:
-        """A person's snapshots that really show this face, and are not merely like it.
-
-        A look-alike's can pass the usual threshold, which is how the wrong name came about. So a
-        snapshot must pass the strictest one, unless it is also a stray among the person's own.
-        """
         person = self._gallery.person(name)
         snapshots, stored = self._examine(person)
-        strictest = self._model.calibration.threshold(STRICTNESS_RANGE[0])
-
-        decisions = Recogniser.of_one(self._model, codes).decide(stored)
-        showing = [
-            row
-            for row, decision in enumerate(decisions)
-            if (decision if snapshots[row].stray else decision.at(strictest)).name
-        ]
-        if not showing:
-            return None
-        # If those are as surely the person as they are this face, so is the rest.
-        others = [
-            row for row, each in enumerate(snapshots) if row not in showing and not each.stray
-        ]
-        if others:
-            links = Recogniser.of_one(self._model, stored[others]).decide(stored[showing])
-            showing = sorted(showing + others * any(link.at(strictest).name for link in links))
-        ids = tuple(snapshots[row].id for row in showing)
-        return Misfiled(person.name, ids, ids == person.snapshot_ids)
+        strays = [row for row, snapshot in enumerate(snapshots) if snapshot.stray]
+        ids = tuple(
+            snapshots[row].id for row in snapshots_showing(codes, stored, self._model, strays)
+        )
+        return Misfiled(person.name, ids, ids == person.snapshot_ids) if ids else None
 
     def _reject(self, name: str, snapshots: Sequence[Portrait], found: Misfiled | None) -> None:
         mean = np.mean([texture(snapshot) for snapshot in snapshots], axis=0)

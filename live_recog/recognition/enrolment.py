@@ -16,7 +16,7 @@ from live_recog.recognition.decision import Decision
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.recognition.refitter import Refitter, gallery_codes
-from live_recog.recognition.selection import select
+from live_recog.recognition.selection import select, snapshots_showing
 from live_recog.threads import in_parallel
 
 _REPEAT = "it repeats a picture that this person already has."
@@ -43,6 +43,8 @@ class Enrolment:
     """Another name that this face seems to be enrolled under."""
     needs_confirmation: bool = False
     """Nothing was added, because the face is plainly not the person who has this name."""
+    restored: int = 0
+    """Snapshots that a correction had set aside, and that are now in use again."""
     misfiled: tuple[Misfiled, ...] = ()
     """After a correction: other people's snapshots that show this face."""
 
@@ -55,6 +57,8 @@ class Admission:
     portraits: Sequence[Portrait]
     codes: Array
     takes: Sequence[int]
+    seen: Array
+    """The codes of all that was taken to show the person, repeats included."""
 
 
 def admit(
@@ -95,12 +99,18 @@ def admit(
         elif subject.advice:
             advice.append(Note(take.source, subject.advice))
     outcome = Enrolment(name, len(portraits), tuple(skipped), tuple(advice))
-    return Admission(outcome, portraits, np.array(codes), numbers)
+    return Admission(
+        outcome,
+        portraits,
+        np.array(codes),
+        numbers,
+        np.array([code for each in found.chosen.values() for code in each.codes]),
+    )
 
 
 def _refusal(name: str, notes: Sequence[Note], needs_confirmation: bool = False) -> Admission:
     outcome = Enrolment(name, 0, tuple(notes), needs_confirmation=needs_confirmation)
-    return Admission(outcome, (), np.empty(0), ())
+    return Admission(outcome, (), np.empty(0), (), np.empty(0))
 
 
 def is_repeat(signature: Array, known: Sequence[Array], model: Model) -> bool:
@@ -175,21 +185,39 @@ class Enroller:
         expires: float | None = None,
     ) -> Enrolment:
         """`before` is the recogniser as it was, where the caller has it at hand."""
-        if not admission.portraits:
+        if not len(admission.seen):
             return admission.outcome
         before, name = before or self._refitter.fresh(), admission.outcome.name
+        if not admission.portraits:
+            restored = self._overrule_rejections(name, admission.seen, before)
+            return replace(admission.outcome, restored=restored)
         self._gallery.add(
             name, admission.portraits, takes=admission.takes, new_person=new_person, expires=expires
         )
         name = self._gallery.person(name).name
-        self.overrule_rejections(name, admission.codes, before)
-        return replace(admission.outcome, name=name, resembles=owner(admission.codes, before, name))
+        restored = self._overrule_rejections(name, admission.seen, before)
+        return replace(
+            admission.outcome,
+            name=name,
+            restored=restored,
+            resembles=owner(admission.codes, before, name),
+        )
 
-    def overrule_rejections(self, name: str, codes: Array, before: Recogniser) -> None:
-        """Saying that a face is someone withdraws an earlier "not this person"."""
-        for rejection in before.rejections_of(codes):
-            if name_key(rejection.name) == name_key(name):
-                self._gallery.withdraw_rejection(rejection.id)
+    def _overrule_rejections(self, name: str, codes: Array, before: Recogniser) -> int:
+        """Saying that a face is someone withdraws an earlier "not this person".
+
+        It returns how many snapshots that brings back into use.
+        """
+        person = self._gallery.person(name)
+        overruled = {no.id for no in before.rejections_of(codes) if no.name == person.name}
+        if person.set_aside:
+            # These may show the face from another side than the correction did.
+            rows = [n for n, id_ in enumerate(person.snapshot_ids) if id_ in person.set_aside]
+            showing = snapshots_showing(codes, self.codes_of(name)[rows], self._model)
+            overruled |= self._gallery.set_aside_by([person.snapshot_ids[rows[n]] for n in showing])
+        for rejection_id in overruled:
+            self._gallery.withdraw_rejection(rejection_id)
+        return len(person.set_aside) - len(self._gallery.person(name).set_aside) if overruled else 0
 
     def codes_of(self, name: str) -> Array:
         """Of all of a person's snapshots, also those that are set aside."""

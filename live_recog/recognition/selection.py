@@ -1,21 +1,25 @@
 """Which of the faces in a batch of photos and videos are the one person who is being enrolled.
 
-A group grows from one face by every face that the recogniser would name as it. Each other take then
-joins unless it is plainly someone else, since one person's photos can differ by years.
+Faces that are certainly one person are first tied into bundles, which are judged whole and in both
+directions, so that one lucky photo of a stranger cannot bring the rest of theirs in. A group then
+grows from one face by every bundle that would be named as it. Each other bundle joins unless it is
+plainly someone else, since one person's photos can differ by years.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from cascades.arrays import Array
 from enroll.intake import Note, Subject, Take
-from live_recog.recognition.decision import Decision
+from live_recog.recognition.decision import Decision, decide
 from live_recog.recognition.model import Model
-from live_recog.recognition.recogniser import Recogniser
+from live_recog.recognition.recogniser import STRICTNESS_RANGE, Recogniser
 
 _ROUNDS = 3  # of growing; later ones add almost nothing
+_NEIGHBOURS = 12  # of each face are tried for its bundle
+_MOST_PROBES = 24  # of a group's snapshots are tried against each bundle
 _SEEDS = 6  # faces to grow from, at most
 _FEWEST_STRAYS = 4  # in a crowd; a few of one person's varied photos can give three false ones
 
@@ -78,8 +82,34 @@ def strays_among(codes: Array, model: Model) -> list[int]:
     return [row for row, take in enumerate(takes) if take not in chosen]
 
 
+def snapshots_showing(
+    face: Array, stored: Array, model: Model, strays: Collection[int] = ()
+) -> list[int]:
+    """The rows of a person's `stored` codes that really show a face, and are not merely like it.
+
+    A look-alike's can pass the usual threshold, which is how wrong names come about. So a snapshot
+    must pass the strictest one, unless it is also one of the `strays` among the person's own.
+    """
+    certain = model.calibration.threshold(STRICTNESS_RANGE[0])
+    showing = [
+        row
+        for row, decision in enumerate(Recogniser.of_one(model, face).decide(stored))
+        if (decision if row in strays else decision.at(certain)).name
+    ]
+    others = [row for row in range(len(stored)) if row not in showing and row not in strays]
+    # If those are as surely the person as they are this face, so is the rest.
+    if showing and others:
+        links = Recogniser.of_one(model, stored[others]).decide(stored[showing])
+        showing += others * any(link.at(certain).name for link in links)
+    return sorted(showing)
+
+
 def _size(selection: Selection) -> tuple[int, int]:
     return len(selection.sure), len(selection.chosen)
+
+
+def _scores(person: Recogniser, codes: Array) -> Array:
+    return np.array([decision.score for decision in person.decide(codes)])
 
 
 class _Batch:
@@ -93,6 +123,9 @@ class _Batch:
         )
         subjects = [subject for _, subject in self._faces]
         self._others = dict(zip(subjects, named_otherwise(self._codes), strict=True))
+        signatures = model.background.signature(self._codes)
+        self._likeness = signatures @ signatures.T
+        self._bundles = self._bundle()
 
     def largest_group(self) -> Selection:
         """Tries the likeliest faces in turn, until one has most of the takes."""
@@ -125,9 +158,35 @@ class _Batch:
         # The doubtful ones show more of the person, so the rest get a second chance against them.
         return self._with_doubtful(sure, first.chosen, self._best_faces(enrolled, first.chosen), 0)
 
+    def _bundle(self) -> list[tuple[Array, Recogniser]]:
+        """The rows of each set of faces that pass for one another at the strictest setting."""
+        from scipy.sparse.csgraph import connected_components
+
+        certain = self._model.calibration.threshold(STRICTNESS_RANGE[0])
+        tied = np.zeros_like(self._likeness, bool)
+        for row, (_, subject) in enumerate(self._faces):
+            near = np.argsort(-self._likeness[row])[:_NEIGHBOURS]
+            alone = Recogniser.of_one(self._model, subject.codes)
+            tied[row, near] = [bool(d.at(certain).name) for d in alone.decide(self._codes[near])]
+        count, numbers = connected_components(tied)
+        bundles = [np.flatnonzero(numbers == number) for number in range(count)]
+        return [
+            (
+                rows,
+                Recogniser.of_one(self._model, np.vstack([self._faces[n][1].codes for n in rows])),
+            )
+            for rows in bundles
+        ]
+
     def _best_faces(self, enrolled: Array, chosen: dict[Take, Subject]) -> _BestFaces:
         codes = np.vstack([enrolled, *(subject.codes for subject in chosen.values())])
-        decisions = Recogniser.of_one(self._model, codes).decide(self._codes)
+        group, decisions = Recogniser.of_one(self._model, codes), [Decision()] * len(self._faces)
+        forward = _scores(group, self._codes)
+        probes = codes[:: len(codes) // _MOST_PROBES + 1]
+        for rows, bundle in self._bundles:
+            score = (forward[rows].mean() + _scores(bundle, probes).mean()) / 2
+            for row in rows:
+                decisions[row] = decide(group.names[0], float(score), group.threshold)
         twins = {other.name for subject in chosen.values() if (other := self._others[subject])}
         best: _BestFaces = {}
         for (take, subject), decision in zip(self._faces, decisions, strict=True):
@@ -157,11 +216,8 @@ class _Batch:
 
     def _seeds(self) -> list[tuple[Take, Subject]]:
         """Prominent faces first, and among those the ones most like the faces of other takes."""
-        signatures = self._model.background.signature(self._codes)
         starts = np.cumsum([0, *(len(take.subjects) for take in self._takes[:-1])])
-        support = (
-            np.maximum.reduceat(signatures @ signatures.T, starts, axis=1).sum(axis=1).round(4)
-        )
+        support = np.maximum.reduceat(self._likeness, starts, axis=1).sum(axis=1).round(4)
         order = np.lexsort((-support, [not subject.prominent for _, subject in self._faces]))
         return [self._faces[row] for row in order]
 

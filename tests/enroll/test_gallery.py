@@ -148,7 +148,7 @@ def test_the_last_snapshot_cannot_be_removed(empty):
     empty.enroll("Ada", [photo_of("Ada", 1), photo_of("Ada", 2)])
     first, second = empty.people()[0].snapshot_ids
     empty.remove_snapshots([first])
-    with pytest.raises(LiveRecogError, match="only snapshot"):
+    with pytest.raises(LiveRecogError, match="no snapshot"):
         empty.remove_snapshots([second])
 
 

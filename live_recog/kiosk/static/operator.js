@@ -53,6 +53,9 @@ function offerCorrections(state) {
   // A name that is being typed is for the face that it was begun for, even if another steps up.
   face = chosen ?? (state && !byId("correct-name").value ? mainFace(state) : undefined);
   byId("this-is").disabled = !face;
+  setText(byId("correct-note"), !face && byId("correct-name").value
+    ? "That face was lost. Click the face that this name is for."
+    : "Corrections are for the face with the white outline. Click another to choose it.");
   byId("not-them").disabled = !face?.name;
   for (const box of byId("video").querySelectorAll(".face")) {
     box.classList.toggle("chosen", Number(box.dataset.track) === face?.track);

@@ -1,6 +1,7 @@
 """An output never destroys a file, and never claims a success that it did not have."""
 
 import shutil
+import subprocess
 import sys
 import threading
 from contextlib import closing
@@ -12,10 +13,20 @@ import numpy as np
 import pytest
 
 from cascades.errors import LiveRecogError
+from live_recog.cli.outputs import Output
 from live_recog.recorder import Recorder
 from live_recog.sources.opening import open_source
 from live_recog.sources.recorded import Recording
-from tests.support import assert_one_line, eventually, photo_of, room, run, standing, write_video
+from tests.support import (
+    COMMAND,
+    assert_one_line,
+    eventually,
+    photo_of,
+    room,
+    run,
+    standing,
+    write_video,
+)
 
 RUN = ["run", "--source", "a.mp4", "--headless"]
 WRITERS = {
@@ -54,6 +65,32 @@ def test_not_even_force_replaces_the_source_or_the_gallery(cast):
     Path("link.csv").hardlink_to(cast.gallery.path)
     assert_one_line(run(*RUN, "--output", "a.mp4", "--force"), "in use")
     assert_one_line(run("visits", "--csv", "link.csv", "--force"), "in use")
+
+
+def test_a_source_that_fails_at_once_costs_no_earlier_output(cast):
+    run(*RUN, "--jsonl", "lines.jsonl")
+    before = Path("lines.jsonl").read_bytes()
+    Path("nothing").mkdir()
+    assert_one_line(
+        run("run", "--source", "nothing", "--headless", "--jsonl", "lines.jsonl"), "no pictures"
+    )
+    assert Path("lines.jsonl").read_bytes() == before
+
+
+def test_a_file_that_appears_during_the_work_is_kept_and_so_is_the_work():
+    with pytest.raises(LiveRecogError, match="changed meanwhile"):  # noqa: PT012, SIM117
+        with Output("late.csv", "visits", False).draft() as draft:
+            draft.write_text("ours")
+            Path("late.csv").write_text("theirs")
+    assert sorted(path.read_text() for path in Path().glob("*.csv")) == ["ours", "theirs"]
+
+
+@unix
+def test_standard_output_is_added_to_wherever_it_leads(cast):
+    Path("log.txt").write_text("earlier\n")
+    with open("log.txt", "a") as log:
+        subprocess.run([*COMMAND, "visits", "--csv", "/dev/stdout"], stdout=log, check=True)
+    assert Path("log.txt").read_text(encoding="utf-8").startswith('earlier\n"name"')
 
 
 def test_the_demo_leaves_a_file_of_its_usual_name_alone():

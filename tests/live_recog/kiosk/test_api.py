@@ -5,6 +5,7 @@ import pytest
 from websockets.sync.client import connect
 
 from cascades.errors import LiveRecogError
+from enroll.video import video_frames
 from live_recog.demo.scene import FACES
 from live_recog.kiosk.hub import Hub, Shown
 from live_recog.kiosk.packets import Packer
@@ -184,3 +185,14 @@ def test_what_a_screen_is_sent_does_not_depend_on_the_gallerys_pictures(empty):
     empty.forget("Someone")
     empty.enroll("Someone", [photo_of("Dev", number) for number in (1, 2, 3)])
     assert sent() == first
+
+
+def test_a_visitor_who_moves_about_gets_their_turn_back(data, empty):
+    for clip in sorted(data.glob("clips/[AB]/*")):
+        with video_frames(str(clip), "") as (frames, _):
+            forth = list(frames)
+        hub, turns = Hub(empty), []
+        for result in empty.watch(recording(forth + forth[::-1] + forth[:1] * 10)):
+            hub.show(result)
+            turns += [hub.visitors.current.number] if hub.visitors.current else []
+        assert turns[-1] == turns[0], clip

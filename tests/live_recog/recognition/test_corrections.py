@@ -48,28 +48,28 @@ def test_the_last_of_many_corrections_is_the_one_that_holds(empty):
 
 
 def poison(session):
-    session.enroll("Ben", [photo_of("other", number) for number in (1, 4)], confirmed=True)
+    session.enroll("Ada", [photo_of("other", number) for number in (1, 4)], confirmed=True)
     wrong = face_of(session, "other")
-    assert wrong.name == "Ben"
+    assert wrong.name == "Ada"
     return wrong
 
 
 def test_this_is_offers_to_move_only_the_snapshots_of_this_face(cast):
     (offer,) = cast.this_is(poison(cast), "Eve").misfiled
     assert (offer.snapshot_ids, offer.all_of_them) == ((21, 22), False)
-    assert (named(cast, "other"), named(cast, "Ben")) == ({"Eve"}, {"Ben"})
+    assert (named(cast, "other"), named(cast, "Ada")) == ({"Eve"}, {"Ada"})
     cast.move_snapshots(offer.snapshot_ids, "Eve")
-    assert [len(cast.gallery.person(name).in_use) for name in ("Ben", "Eve")] == [5, 3]
+    assert [len(cast.gallery.person(name).in_use) for name in ("Ada", "Eve")] == [5, 3]
 
 
 def test_not_this_person_holds_after_a_restart_and_can_be_reversed(cast):
     wrong = poison(cast)
     assert cast.not_this_person(wrong).snapshot_ids == (21, 22)
     reopened = open_gallery()
-    assert (named(reopened, "other"), named(reopened, "Ben")) == (set(), {"Ben"})
-    reopened.this_is(wrong, "ben")
-    assert face_of(reopened, "other").name == "Ben"
-    assert not reopened.gallery.person("Ben").set_aside
+    assert (named(reopened, "other"), named(reopened, "Ada")) == (set(), {"Ada"})
+    reopened.this_is(wrong, "ada")
+    assert face_of(reopened, "other").name == "Ada"
+    assert not reopened.gallery.person("Ada").set_aside
 
 
 def test_a_look_alike_does_not_cost_the_real_person_their_snapshots(data):
@@ -113,6 +113,16 @@ def test_not_this_person_holds_for_the_rest_of_a_real_clip(data, empty, stills):
     assert after == []
 
 
+def test_enrolling_the_same_video_again_undoes_a_mistaken_correction(data, empty):
+    book, walk = data / "clips/C/book.mkv", data / "clips/C/walk.mkv"
+    empty.enroll("C", book)
+    face = [r.main_face for r in empty.watch(walk) if names(r.faces)][-1]
+    assert empty.not_this_person(face).all_of_them
+    done = run("enroll", "C", book)
+    assert (done.returncode, "Withdrew a correction" in done.stdout) == (0, True)
+    assert any(names(result.faces) for result in empty.watch(walk))
+
+
 def visits_after(session, frames, correct_at, face_at):
     """Says "not this person" at one frame, of the face that was in view at another."""
     events, faces = [], []
@@ -139,8 +149,8 @@ def test_the_visit_that_a_wrong_name_recorded_is_withdrawn(cast, correct_at):
 
 def test_a_visit_that_the_right_person_made_too_is_kept(cast):
     poison(cast)
-    frames = standing("Ben", 30) + [room()] * 10 + standing("other", 60)
-    assert visits_after(cast, frames, 70, 70) == (["Ben"], ["arrival", "departure"])
+    frames = standing("Ada", 30) + [room()] * 10 + standing("other", 60)
+    assert visits_after(cast, frames, 70, 70) == (["Ada"], ["arrival", "departure"])
 
 
 def test_merging_two_names_brings_the_face_back_and_keeps_the_visits(cast):

@@ -35,6 +35,19 @@ def test_a_stray_photo_is_skipped_with_its_reason(data, empty):
     assert not any(map(names, empty.identify_many(sorted(stray.parent.iterdir()))))
 
 
+@pytest.mark.parametrize(
+    ("enrolled", "own", "other"),
+    [("[1-5]", "", "s09/0[1-4]"), ("", "[1-3]", "s07/0[12]"), ("[1-5]", "[67]", "s09/0[1-4]")],
+)
+def test_one_lucky_photo_of_a_stranger_brings_none_of_theirs_in(data, empty, enrolled, own, other):
+    def photos(pattern):
+        return sorted(data.glob(f"gatech/{pattern}.jpg"))
+
+    empty.enroll("Ada", photos(f"s01/0{enrolled}"))
+    added = empty.enroll("Ada", photos(f"s01/0{own}") + photos(other)).added
+    assert added == (0 if enrolled else 3)  # where most are his, the batch is refused
+
+
 @settings(max_examples=10)
 @given(st.permutations(range(8)), st.sampled_from(["Ada", "Dev", "stranger"]))
 def test_the_order_of_the_photos_does_not_matter(looker, order, who):
