@@ -20,7 +20,7 @@ from cascades.arrays import Array
 from live_recog import Session
 from live_recog.loop import run_loop
 from live_recog.overlay.labels import draw_result
-from live_recog.recogniser import Recogniser
+from live_recog.recognition.recogniser import Recogniser
 from live_recog.recorder import Recorder
 from live_recog.sources.opening import open_source
 from live_recog.sources.recorded import Pictures, Recording, video_pictures

@@ -11,7 +11,7 @@ from benchmarks import clips
 from cascades.aligner import Aligner
 from cascades.haar import HaarDetector
 from live_recog.looking import Looker
-from live_recog.recogniser import Recogniser
+from live_recog.recognition.recogniser import Recogniser
 from live_recog.sources.recorded import Recording
 
 _STAGES = {
@@ -19,7 +19,7 @@ _STAGES = {
     "detecting": (HaarDetector, "detect"),
     "aligning": (Aligner, "align"),
     "measuring": (Looker, "measure"),
-    "matching": (Recogniser, "match"),
+    "matching": (Recogniser, "decide"),
 }
 
 

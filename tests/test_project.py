@@ -1,4 +1,5 @@
 import ast
+import importlib
 import re
 import subprocess
 import sys
@@ -27,6 +28,7 @@ def imports_of(folder):
         ("cascades", "enroll|live_recog|training|benchmarks"),
         ("enroll", "live_recog|training|benchmarks"),
         ("live_recog", "training|benchmarks"),
+        ("training", "benchmarks"),
         ("live_recog/eigenfaces", r"enroll|sqlite3|matplotlib|live_recog\.(?!eigenfaces)"),
     ],
 )
@@ -70,3 +72,8 @@ def test_links_in_the_docs_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.parametrize("name", ["stages", "budgets", "scale", "speed", "classic"])
+def test_the_benchmarks_that_no_test_runs_still_import(name):
+    assert callable(importlib.import_module(f"benchmarks.{name}").main)
