@@ -1,13 +1,14 @@
 """Rebuilds the shipped weights in place, from folders of faces and a seed."""
 
 import argparse
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from cascades import aligner
 from live_recog.eigenfaces.background import Background
-from live_recog.eigenfaces.calibration import Calibration
+from live_recog.eigenfaces.calibration import Calibration, confidence
 from live_recog.recognition.model import BACKGROUND_FILE, PARTS, calibration_file
 from training.aligner import fit_aligner
 from training.background import fit_background, measure_copies, usable
@@ -61,7 +62,14 @@ def report(trials: list[Trials], left_out: bool, seed: int) -> None:
         f"{len(rooms)} simulated groups: misnamed {rooms[:, 1].mean():.2f} on average, "
         f"over 1 in {np.mean(rooms[:, 1] > 1):.1%} of them, and {rooms[:, 1].max():.1f} at worst"
     )
-    for group in (group for group in trials if not group.simulated):
+    real = [group for group in trials if not group.simulated]
+    shown = np.hstack([list(map(confidence, shipped.scores(t.cues["texture"]))) for t in real])
+    right = np.hstack([group.right["texture"] for group in real])
+    even = np.hstack([group.weights for group in real])
+    for low, high in pairwise((0, 0.1, 0.5, 0.9, 0.99, 1)):
+        band = even * ((shown > low) & (shown <= high))
+        print(f"confidence {shown @ band / band.sum():.3f}: right {right @ band / band.sum():.3f}")
+    for group in real:
         line = "{:10} named {:5.1f}  misnamed {:.2f}".format(
             group.source, *outcomes(shipped, group, "texture")
         )

@@ -19,6 +19,7 @@ from live_recog.window.screen import BACKSPACE, ENTER, ESCAPE
 
 KEYS = "Q quit    E enrol    P panel    T this is...    N not this person    Click a face"
 _MESSAGE_S = 5.0
+_AS_NEAR = 0.85  # of the largest face's width
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,10 @@ class Controls:
         if self.asking:
             self.face = by_track.get(self.face.track, self.face) if self.face else result.main_face
         else:
-            self.face = by_track.get(self._clicked) or result.main_face
+            # Among faces of about one size it stays put, so that it cannot jump as a key goes down.
+            kept, largest = by_track.get(self.face.track if self.face else None), result.main_face
+            is_near = kept and largest and kept.box[2] > _AS_NEAR * largest.box[2]
+            self.face = by_track.get(self._clicked) or (kept if is_near else largest)
         if self._capture is None:
             return
         self.guidance = guide(self._capture, result, self.session.looker, self.name)
