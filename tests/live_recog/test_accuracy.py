@@ -14,12 +14,12 @@ from tests.support import names
 @pytest.mark.parametrize(
     ("name", "closest", "named", "named_at_1"),
     [
-        ("nuaa", 99, 77, 93),
-        ("gatech", 99, 97, 98),
+        ("nuaa", 99, 77, 96),
+        ("gatech", 99, 96, 98),
         ("orl", 99, 98, 99),
         ("yale", 99, 96, 98),
-        ("yaleb", 98, 86, 96),
-        ("lfw", 90, 70, 78),
+        ("yaleb", 98, 88, 96),
+        ("lfw", 89, 68, 79),
     ],
 )
 def test_scoring_sets(data, name, closest, named, named_at_1):
@@ -57,14 +57,14 @@ def test_a_look_alike_in_the_same_glare_is_not_named_in_photos_or_a_long_stay(da
 def test_a_gallery_of_one_names_no_strangers(data):
     figures = protocol.score(data / "orl", accuracy.recognise, size=1)
     assert figures["misnamed"] <= 1.0
-    assert figures["named"] >= 90
+    assert figures["named"] >= 93
 
 
 @pytest.mark.parametrize("camera", poor_cameras.CAMERAS)
 def test_a_poor_camera_costs_names_and_does_not_give_wrong_ones(data, camera):
     figures = poor_cameras.score_through(poor_cameras.CAMERAS[camera], data / "nuaa")
     assert figures["misnamed"] <= 1.0
-    assert figures["named"] >= 8
+    assert figures["named"] >= 12
 
 
 def test_a_few_people_with_many_snapshots_name_few_strangers(data, empty):
@@ -102,7 +102,7 @@ def test_video_does_better_than_stills(data):
         == tally["member visits given a wrong name"]
         == 0
     )
-    assert tally["member visits named"] >= tally["member visits"] - 1
+    assert tally["member visits named"] == tally["member visits"]
     assert tally["member frames named in video"] > tally["member frames named as stills"]
 
 

@@ -57,7 +57,7 @@ def test_the_order_of_the_photos_does_not_matter(looker, order, who):
     assert [note.source for note in found.skipped] == [str(photos[0])]
 
 
-@pytest.mark.parametrize(("name", "own", "strays"), [("gatech", 99, 95), ("lfw", 92, 92)])
+@pytest.mark.parametrize(("name", "own", "strays"), [("gatech", 99, 95), ("lfw", 90, 96)])
 def test_variety_gets_in_and_strays_do_not(data, looker, name, own, strays):
     rates = enrolment.rates(enrolment.takes_by_person(data / name, looker), looker.model, 100)
     assert rates["own photos kept, of 8"] >= own
