@@ -37,8 +37,8 @@ class Likeness:
     seldom pass 0.4."""
     turned_face: float = 0.34
     """A face that was followed with no jump may change this much, by turning or behind a hand."""
-    other_face: float = 0.15
-    """Less is someone else, however slowly the change came. Two people in one room give 0.1."""
+    other_face: float = 0.1
+    """Less is someone else, however slowly the change came. One face that turns far gives 0.15."""
     other_person_score: float = -1.0
     """...and the log odds below which a face is plainly not a person. docs/accuracy.md gives what
     it lets in and keeps out."""

@@ -19,7 +19,7 @@ _FULL_STEP_S = 0.3  # looks closer together than this repeat each other, and cou
 _CHECKING_S = 0.5
 _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
-_EARLY_MARGIN = 3.0  # needed at the first look, and gone once checking is over
+_EARLY_MARGIN = 2.0  # needed at the first look, and gone once checking is over
 _RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the latest looks alone
 HOLD = 1.0  # a name stays until the score falls this far
 _CONTRADICTION = 2.0  # or until the recent looks fall this far

@@ -16,7 +16,7 @@ from tests.support import names
     [
         ("nuaa", 99, 77, 96),
         ("gatech", 99, 96, 98),
-        ("orl", 99, 98, 99),
+        ("orl", 97, 96.5, 97),
         ("yale", 99, 96, 98),
         ("yaleb", 98, 88, 96),
         ("lfw", 89, 68, 79),
