@@ -117,7 +117,7 @@ def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
 
 
 def test_a_track_that_takes_over_from_a_strangers_must_wait_for_a_narrow_pass(cast):
-    codes = [scoring(cast, 2)] * 10
+    codes = [scoring(cast, 1.5)] * 10
     assert labels_along(cast, Evidence(), codes, 0.25).index(Label.KNOWN) == 1
     assert labels_along(cast, Evidence(doubted=True), codes, 0.25).index(Label.KNOWN) == 8
 
