@@ -3,6 +3,7 @@ import importlib
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import typer.main
@@ -77,3 +78,14 @@ def test_links_in_the_docs_lead_somewhere():
 @pytest.mark.parametrize("name", ["stages", "budgets", "scale", "speed", "classic"])
 def test_the_benchmarks_that_no_test_runs_still_import(name):
     assert callable(importlib.import_module(f"benchmarks.{name}").main)
+
+
+def test_no_data_set_or_scratch_file_is_committed():
+    """Faces are personal data, and a cache of them is easily added by mistake."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a clone")
+    tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True).split("\0")
+    for path in filter(Path.is_file, (ROOT / name for name in tracked)):
+        if path.parent.name != "weights":
+            assert path.stat().st_size < 300_000, path
+            assert path.suffix not in {".pkl", ".npy", ".npz", ".jpg", ".mp4", ".mkv"}, path
