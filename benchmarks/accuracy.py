@@ -12,6 +12,7 @@ from typing import Any
 from benchmarks import protocol
 from benchmarks.peer_environment import ask_peers
 from benchmarks.protocol import Answer
+from benchmarks.tally import names_in, tally_visit
 from enroll.photos import entries_in, read_photo
 from live_recog import Session, open_gallery
 
@@ -47,18 +48,10 @@ def visits(nuaa: Path) -> Counter[str]:
         with enrolled(gallery) as session:
             for day in sorted({(nuaa / row["path"]).parent for row in probes}):
                 person = day.parent.name
-                names = [[face.name for face in r.faces if face.name] for r in session.watch(day)]
-                stills = [[f.name for f in session.identify(p) if f.name] for p in entries_in(day)]
-                kind = "member" if person in gallery else "stranger"
-                tally[f"{kind} visits"] += 1
-                tally[f"{kind} frames"] += len(names)
-                tally[f"{kind} visits given a wrong name"] += any(set(n) - {person} for n in names)
-                if kind == "member":
-                    tally["member visits named"] += any(person in found for found in names)
-                    tally["member frames named in video"] += sum(person in found for found in names)
-                    tally["member frames named as stills"] += sum(
-                        person in found for found in stills
-                    )
+                frames = (names_in(result.faces) for result in session.watch(day))
+                tally.update(tally_visit(frames, person, person in gallery))
+                stills = map(names_in, map(session.identify, entries_in(day)))
+                tally["frames named as stills"] += sum(person in names for names in stills)
     return tally
 
 
@@ -71,8 +64,8 @@ def real_faces_kept(data: Path, session: Session) -> tuple[int, int]:
     kept = []
     for name in set(protocol.SETS) - protocol.CROPPED:
         for row in protocol.read_protocol(data / name):
-            if looks := session.looker.looks(read_photo(data / name / row["path"])):
-                kept.append(any(look.is_face for look in looks))
+            if observations := session.analyser.analyse(read_photo(data / name / row["path"])):
+                kept.append(any(observation.is_face for observation in observations))
     return sum(kept), len(kept)
 
 

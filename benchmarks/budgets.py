@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain, cycle, islice, repeat
@@ -17,14 +18,15 @@ import numpy as np
 from benchmarks import clips
 from benchmarks.speed import COMMAND
 from cascades.arrays import Array
-from live_recog import Session
-from live_recog.loop import run_loop
+from cascades.threads import one_thread
+from live_recog import FrameResult, Session
 from live_recog.overlay.labels import draw_result
+from live_recog.pipeline import Pipeline
 from live_recog.recognition.recogniser import Recogniser
-from live_recog.recorder import Recorder
-from live_recog.sources.opening import open_source
-from live_recog.sources.recorded import Pictures, Recording, video_pictures
-from live_recog.sources.replay import as_camera
+from live_recog.video.opening import open_source
+from live_recog.video.recorded import Pictures, Recording, video_pictures
+from live_recog.video.replay import as_camera
+from live_recog.video.writer import VideoWriter
 
 
 def wall_s(*arguments: object, runs: int = 5) -> float:
@@ -85,8 +87,28 @@ def oldest_frame_when_slowed(video: Path, session: Session) -> float:
         return session.refitter.latest()
 
     with closing(open_source(video, "camera")) as source:
-        results = islice(run_loop(source, session.looker, slowly), 150)
+        results = islice(Pipeline(session.analyser, slowly, "slow").play(source), 150)
         return 30 * max(time.time() - result.frame.captured_at for result in results)
+
+
+def own_loop_ms(video: Path, session: Session) -> dict[str, float]:
+    """Processor time a frame, decoding included, through each Python interface."""
+
+    def pushed() -> Iterator[FrameResult]:
+        capture, tracker = cv2.VideoCapture(video), session.tracker()
+        while (read := capture.read())[0]:
+            yield tracker.update(read[1], capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+
+    loops = {
+        "watch(path)": lambda: session.watch(video),
+        "watch(VideoCapture)": lambda: session.watch(cv2.VideoCapture(video)),
+        "tracker().update": pushed,
+    }
+    costs = defaultdict(list)
+    for title, loop in [*loops.items()] * 5:
+        began, frames = time.process_time(), sum(1 for _ in loop())
+        costs[title].append(1000 * (time.process_time() - began) / frames)
+    return {title: round(statistics.median(each), 2) for title, each in costs.items()}
 
 
 def core_share(source: Recording, session: Session) -> float:
@@ -106,10 +128,10 @@ def crowd_rate(data: Path, session: Session, video: Path) -> tuple[float, float]
             cv2.resize(f[:360, 160:480], (480, 540)) for f in video_pictures(str(clip), "clip")
         ]
         tiles.append(cycle(frames + frames[::-1]))
-    with closing(Recorder(video, 30.0)) as recorder:
+    with closing(VideoWriter(video, 30.0)) as writer:
         for index in range(300):
             row = [next(tile) for tile in tiles]
-            recorder.write(np.vstack([np.hstack(row[:4]), np.hstack(row[4:])]), index / 30)
+            writer.write(np.vstack([np.hstack(row[:4]), np.hstack(row[4:])]), index / 30)
     began, faces = time.perf_counter(), []
     for result in session.watch(video):
         draw_result(result)
@@ -144,13 +166,15 @@ def main() -> None:
         print(
             f"oldest frame shown when slowed: {oldest_frame_when_slowed(video, session):.1f} frames"
         )
+        print("ms of processor time a frame:", own_loop_ms(video, session))
         one_face = Recording(lambda: video_pictures(str(video), "joined"), 30.0)
         room = _empty_room(data)
         for title, source in (
             ("one face", one_face),
             ("empty room", _recording(lambda: cycle(room))),
         ):
-            print(f"{title}: {core_share(source, session):.1%} of a core")
+            with one_thread("opencv"):  # as the commands do for a camera
+                print(f"{title}: {core_share(source, session):.1%} of a core")
         rate, faces = crowd_rate(data, session, Path(scratch, "crowd.mp4"))
         print(f"1080p, drawn: {rate:.0f} frames a second, with {faces:.1f} faces")
         print(f"--help: {wall_s('--help'):.2f} s")

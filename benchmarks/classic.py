@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from enroll.photos import read_photo
 from live_recog.eigenfaces import studies
 from live_recog.eigenfaces.basis import fit_basis
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.model import shipped_model
 
 
@@ -84,8 +84,10 @@ def lfw(data: Path) -> None:
 
 
 def yale(data: Path) -> None:
-    photos, looker = sorted((data / "yale").glob("subject*")), Looker(shipped_model())
-    rows = studies.as_rows([looker.real_faces(read_photo(p))[0][0].portrait.crop() for p in photos])
+    photos, analyser = sorted((data / "yale").glob("subject*")), FaceAnalyser(shipped_model())
+    rows = studies.as_rows(
+        [analyser.real_faces(read_photo(p))[0][0].portrait.crop() for p in photos]
+    )
     people = np.array([int(photo.name[7:9]) for photo in photos])
     scenes = [read_photo(path) for path in sorted((data / "nonfaces").glob("*.jpg"))]
     others = studies.as_rows(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from enroll.video import video_frames
 from live_recog import Session, open_gallery
-from live_recog.recorder import Recorder
+from live_recog.video.writer import VideoWriter
 
 
 def clips_by_person(data: Path) -> dict[str, list[Path]]:
@@ -30,10 +30,10 @@ def join(data: Path, video: Path) -> list[str]:
         for turn, clip in enumerate(clips)
     )
     truth: list[str] = []
-    with closing(Recorder(video, 30.0)) as recorder:
+    with closing(VideoWriter(video, 30.0)) as writer:
         for _, person, clip in turns:
             with video_frames(str(clip), clip.name) as (frames, _):
                 for frame in frames:
-                    recorder.write(frame, len(truth) / 30.0)
+                    writer.write(frame, len(truth) / 30.0)
                     truth.append(person)
     return truth

@@ -1,26 +1,26 @@
 """What the enrolment policy lets in and keeps out, on random batches of real photos."""
 
-import argparse
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import protocol
+from benchmarks.tally import data_folder, percentages
 from enroll.intake import Take, read_takes
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.model import Model, shipped_model
 from live_recog.recognition.selection import select
 
 _CROWD = 15
 
 
-def takes_by_person(folder: Path, looker: Looker) -> list[list[Take]]:
+def takes_by_person(folder: Path, analyser: FaceAnalyser) -> list[list[Take]]:
     photos = defaultdict(list)
     for row in protocol.read_protocol(folder):
         photos[row["person"]].append(folder / row["path"])
     cropped = folder.name in protocol.CROPPED
-    return [read_takes(own, looker, cropped)[0] for own in photos.values()]
+    return [read_takes(own, analyser, cropped)[0] for own in photos.values()]
 
 
 def rates(people: list[list[Take]], model: Model, batches: int = 200) -> dict[str, float]:
@@ -50,15 +50,13 @@ def rates(people: list[list[Take]], model: Model, batches: int = 200) -> dict[st
         hits["own asked about"].append(select(own[5:], enrolled, model).unlike_enrolled)
         crowd = [t for n in rng.permutation(len(people))[:_CROWD] for t in some(people[n], 1)]
         hits["crowd refused"].append(select(crowd, nobody, model).is_crowd)
-    return {name: round(100 * float(np.mean(values)), 1) for name, values in hits.items()}
+    return percentages(hits)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data, looker = parser.parse_args().data, Looker(shipped_model())
+    data, analyser = data_folder(__doc__), FaceAnalyser(shipped_model())
     for name in protocol.SETS:
-        print(name, rates(takes_by_person(data / name, looker), looker.model), flush=True)
+        print(name, rates(takes_by_person(data / name, analyser), analyser.model), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The kiosk through a browser and over HTTP, and the report through the command line."""
 
-import argparse
 import statistics
 import subprocess
 import tempfile
@@ -16,6 +15,7 @@ from benchmarks import clips
 from benchmarks.budgets import wall_s
 from benchmarks.chromium import chromium
 from benchmarks.speed import COMMAND
+from benchmarks.tally import data_folder
 
 _SECONDS = 10
 # The age of each frame once the browser has painted it: two animation frames after it is drawn.
@@ -46,9 +46,7 @@ def _spread(milliseconds: list[float]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    data = data_folder(__doc__)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         for name in ("orl", "gatech"):
             seconds = wall_s(

@@ -3,7 +3,6 @@
 This is both the commonest use and the likeliest to give a wrong name.
 """
 
-import argparse
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -13,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import accuracy, clips
+from benchmarks.tally import data_folder, names_in, percentages, tally_visit
 from cascades.arrays import Array
 from enroll.photos import read_photo
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.model import shipped_model
 from live_recog.recognition.recogniser import Recogniser
 
@@ -30,30 +30,25 @@ def play(enrolled: Iterable[Path], played: Iterable[Path]) -> Counter[str]:
     with accuracy.enrolled(gallery) as session:
         for clip in played:
             person = clip.parent.name
-            if [clip] == gallery.get(person):
-                continue
-            found = [{face.name for face in r.faces if face.name} for r in session.watch(clip)]
-            kind = "member" if person in gallery else "stranger"
-            tally[f"{kind} clips"] += 1
-            tally[f"{kind} frames"] += len(found)
-            tally["member frames named"] += sum(person in names for names in found)
-            tally["frames with a wrong name"] += sum(bool(names - {person}) for names in found)
+            if [clip] != gallery.get(person):
+                frames = (names_in(result.faces) for result in session.watch(clip))
+                tally.update(tally_visit(frames, person, person in gallery))
     return tally
 
 
 def in_one_light(yaleb: Path, degrees: tuple[int, int], size: int) -> dict[str, float]:
     """Everyone enrols in turn, `size` at a time, from two thirds of their photos in that light."""
-    looker, members, strangers = Looker(shipped_model()), [], []
+    analyser, members, strangers = FaceAnalyser(shipped_model()), [], []
     for side in "+-":
         faces = {
-            folder.name: _lit_from(folder, side, degrees, looker)
+            folder.name: _lit_from(folder, side, degrees, analyser)
             for folder in sorted(yaleb.glob("yale*"))
         }
         for start in range(0, len(faces), size):
             names = list(faces)[start : start + size]
             own = [np.delete(faces[name], np.s_[1::3], axis=0) for name in names]
             recogniser = Recogniser.fit(
-                looker.model, names, [len(codes) for codes in own], np.vstack(own)
+                analyser.model, names, [len(codes) for codes in own], np.vstack(own)
             )
             for name, codes in faces.items():
                 given = [
@@ -63,23 +58,24 @@ def in_one_light(yaleb: Path, degrees: tuple[int, int], size: int) -> dict[str, 
                     members += [label == name for label in given]
                 else:
                     strangers += map(bool, given)
-    outcomes = {"named": members, "misnamed": strangers}
-    return {name: round(100 * sum(hits) / len(hits), 2) for name, hits in outcomes.items()}
+    return percentages({"named": members, "misnamed": strangers}, 2)
 
 
-def _lit_from(folder: Path, side: str, degrees: tuple[int, int], looker: Looker) -> Array:
+def _lit_from(folder: Path, side: str, degrees: tuple[int, int], analyser: FaceAnalyser) -> Array:
     codes = []
     for path in sorted(folder.glob(f"*A{side}*.jpg")):
         azimuth, elevation = map(int, re.findall(r"[+-](\d+)", path.name))
         if degrees[0] <= azimuth <= degrees[1] and elevation <= 45:
-            codes += [look.code for look in looker.looks(read_photo(path), True) if look.is_face]
+            codes += [
+                observation.code
+                for observation in analyser.analyse(read_photo(path), True)
+                if observation.is_face
+            ]
     return np.array(codes)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    data = data_folder(__doc__)
     people = clips.clips_by_person(data).values()
     every = [clip for own in people for clip in own]
     for title, galleries in (

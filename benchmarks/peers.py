@@ -49,7 +49,7 @@ def opencv_peer(create):
         crops = [cascade_crop(photo, cropped) for photos in gallery.values() for photo in photos]
         model.train(crops, np.arange(len(names)))
         found = [model.predict(cascade_crop(probe, cropped)) for probe in probes]
-        return [Answer(names[row], -distance, True) for row, distance in found]
+        return [Answer(names[row], -distance) for row, distance in found]
 
     return recognise
 
@@ -85,8 +85,14 @@ def accuracy(data: str) -> dict:
         "OpenCV LBPH": opencv_peer(cv2.face.LBPHFaceRecognizer.create),
         "face_recognition": dlib_peer,
     }
+    # OpenCV's recognisers always give the closest name, so there is no default to measure.
+    unmeasured = dict.fromkeys(("named", "misnamed"), "no rejection by default")
     return {
-        peer: {name: protocol.score(Path(data, name), recognise) for name in protocol.SETS}
+        peer: {
+            name: protocol.score(Path(data, name), recognise)
+            | (unmeasured if peer.startswith("OpenCV") else {})
+            for name in protocol.SETS
+        }
         for peer, recognise in peers.items()
     }
 

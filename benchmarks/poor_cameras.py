@@ -1,6 +1,5 @@
 """Accuracy when both the snapshots and the probes come through a very poor camera."""
 
-import argparse
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import accuracy, protocol
+from benchmarks.tally import data_folder
 from enroll.photos import read_photo
 from training.spoiling import Camera
 
@@ -31,9 +31,7 @@ def score_through(camera: Camera, folder: Path, size: int | None = None) -> dict
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    data = data_folder(__doc__)
     for name in ("nuaa", "gatech"):
         for title, camera in CAMERAS.items():
             for size in (None, 1):

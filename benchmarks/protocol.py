@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.tally import percentages
 from training.scoring_sets import CROPPED, read_protocol
 
 SETS = ("nuaa", "gatech", "orl", "yale", "yaleb", "lfw")
@@ -63,4 +64,4 @@ def score(
         "misnamed": [answer.named for answer in strangers],
         "named@1%": [right and answer.score > cut for right, answer in members],
     }
-    return {name: round(100 * sum(hits) / len(hits), 1) for name, hits in outcomes.items()}
+    return percentages(outcomes)

@@ -30,7 +30,7 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 def extra_people(data: Path, session: Session) -> Iterator[list[Portrait]]:
     """One photo a person, jittered. Everyone is used once, then again stretched."""
-    rng, aligner = np.random.default_rng(0), session.looker.finder.aligner
+    rng, aligner = np.random.default_rng(0), session.analyser.finder.aligner
     photos = {line.split("/")[0]: line for line in (data / "lfw/train.txt").read_text().split()}
     for stretch in (1.0, 1.2):
         for photo in photos.values():

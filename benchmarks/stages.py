@@ -1,6 +1,5 @@
 """Where a frame's processor time goes, on the joined clips."""
 
-import argparse
 import tempfile
 import time
 from collections import Counter
@@ -8,25 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import clips
+from benchmarks.tally import data_folder
 from cascades.aligner import Aligner
 from cascades.haar import HaarDetector
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
-from live_recog.sources.recorded import Recording
+from live_recog.video.recorded import Recording
 
 _STAGES = {
     "decoding": (Recording, "_decode"),
     "detecting": (HaarDetector, "detect"),
     "aligning": (Aligner, "align"),
-    "measuring": (Looker, "measure"),
+    "measuring": (FaceAnalyser, "measure"),
     "matching": (Recogniser, "decide"),
 }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    data = data_folder(__doc__)
     seconds: dict[str, float] = dict.fromkeys(_STAGES, 0.0)
     calls: Counter[str] = Counter()
 

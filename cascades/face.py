@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cascades.arrays import Array
-from cascades.pose import Box, Pose, cut
+from cascades.pose import MEAN_LANDMARKS, Box, Pose, cut
 
 PORTRAIT_PX = 144
 PORTRAIT_SPAN = 1.8
@@ -34,10 +34,15 @@ class Portrait:
         return cut(self.grey, Pose.of(self.landmarks), size, span)
 
     @property
+    def shape(self) -> Array:
+        """The landmarks in face widths from the face's centre."""
+        pose = Pose.of(self.landmarks)
+        return np.asarray((self.landmarks - pose.centre) / pose.axis)
+
+    @property
     def turn(self) -> complex:
         """How far the nose tip is from the face's centre line and rest height, in face widths."""
-        pose = Pose.of(self.landmarks)
-        return complex((self.landmarks[2] - pose.landmarks[2]) / pose.axis)
+        return complex(self.shape[2] - MEAN_LANDMARKS[2])
 
 
 @dataclass(frozen=True, eq=False)

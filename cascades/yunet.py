@@ -33,13 +33,13 @@ class YuNetDetector:
 
     tilts: tuple[float, ...] = ()
 
-    def __init__(self, model: Path | None = None) -> None:
+    def __init__(self, model: Path | None = None, min_score: float = _MIN_SCORE) -> None:
         model = model or downloaded_model()
         self._lock = threading.Lock()
         try:
             weights = np.fromfile(model, np.uint8, _MAX_MODEL_BYTES)
             self._network = cv2.FaceDetectorYN.create(
-                "onnx", weights, np.empty(0, np.uint8), (32, 32), _MIN_SCORE
+                "onnx", weights, np.empty(0, np.uint8), (32, 32), min_score
             )
             self._network.detect(np.zeros((32, 32, 3), np.uint8))
         except (OSError, cv2.error):
@@ -54,12 +54,13 @@ class YuNetDetector:
         scale, found = min(_SMALLEST_FACE_PX / min_face_px, 1.0), []
         while True:
             small = shrink(grey, scale)
-            found += [Detection(Pose.of(points / scale)) for points in self._landmarks(small)]
+            found += [Detection(Pose.of(points / scale)) for points in self.landmarks(small)]
             if min(small.shape) <= _LARGEST_FACE_PX:
                 return found
             scale /= 4
 
-    def _landmarks(self, grey: Array) -> Array:
+    def landmarks(self, grey: Array) -> Array:
+        """(faces, 5) complex points, from one pass at the picture's own size."""
         padded = cv2.copyMakeBorder(grey, *[_PADDING_PX] * 4, cv2.BORDER_CONSTANT)  # type: ignore[call-overload]
         with self._lock:
             self._network.setInputSize(padded.shape[::-1])

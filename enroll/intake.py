@@ -50,6 +50,8 @@ class Upload:
 Picture = Path | Upload | Array
 """A photo or video file, an upload, or a BGR or grey uint8 array."""
 
+Photo = str | Picture
+
 
 @dataclass(frozen=True)
 class Note:
@@ -81,13 +83,32 @@ def to_grey(picture: Picture) -> Array:
         return read_photo(picture)
     if isinstance(picture, Upload):
         return read_photo(picture.content, most_bytes=picture.most_bytes)
+    return grey_pixels(picture)
+
+
+def grey_pixels(picture: Array) -> Array:
+    """A new grey array, from BGR, BGRA or grey uint8 pixels."""
     is_pixels = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size
     channels = picture.shape[2] if is_pixels and picture.ndim == 3 else 1
-    if not is_pixels or picture.ndim not in (2, 3) or channels == 2:
-        raise UnreadablePhoto("it is not a picture. Pass a path, or uint8 pixels in BGR or grey.")
+    if not is_pixels or picture.ndim not in (2, 3) or channels not in (1, 3, 4):
+        raise UnreadablePhoto("it is not a picture. Pass uint8 pixels in BGR or grey.")
     if channels == 1:
-        return picture.reshape(picture.shape[:2])
-    return cv2.cvtColor(picture[:, :, :3], cv2.COLOR_BGR2GRAY)
+        return picture.reshape(picture.shape[:2]).copy()
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+
+
+def photo_in_grey(photo: Photo) -> Array:
+    """As `to_grey`, but an error names the photo."""
+    try:
+        return to_grey(Path(photo) if isinstance(photo, str) else photo)
+    except UnreadablePhoto as error:
+        raise LiveRecogError(f"Cannot read {photo_name(photo)}: {error}") from None
+
+
+def photo_name(photo: Photo, otherwise: str = "the picture") -> str:
+    if isinstance(photo, Upload):
+        return photo.name
+    return str(photo) if isinstance(photo, str | Path) else otherwise
 
 
 def read_takes(
@@ -99,7 +120,7 @@ def read_takes(
     """The pictures that show a face, and the reasons why the others do not."""
     takes, skipped = [], []
     for number, picture in enumerate(pictures, 1):
-        source = _name_of(picture, number)
+        source = photo_name(picture, f"picture {number}")
         try:
             if isinstance(picture, Path) and picture.suffix.lower() in VIDEO_SUFFIXES:
                 seen = _faces_over_time(picture, examiner, cropped)
@@ -113,12 +134,6 @@ def read_takes(
             takes.append(Take(source, _subjects(seen, examiner)))
         on_picture()
     return takes, skipped
-
-
-def _name_of(picture: Picture, number: int) -> str:
-    if isinstance(picture, Upload):
-        return picture.name
-    return str(picture) if isinstance(picture, Path) else f"picture {number}"
 
 
 def _faces_over_time(

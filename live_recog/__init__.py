@@ -5,38 +5,29 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cascades.errors import LiveRecogError
-    from live_recog.api import Session, open_gallery
-    from live_recog.events import Event, visit_events
+    from live_recog.events.presence import Event, visit_events
+    from live_recog.overlay.labels import draw_labels
+    from live_recog.pipeline import Listener, Pipeline
+    from live_recog.recognition.comparison import Comparison, compare
     from live_recog.recognition.corrections import Snapshot
     from live_recog.recognition.decision import Reason
     from live_recog.recognition.enrolment import Enrolment, Misfiled
     from live_recog.results import FrameResult, Label, Sighting
+    from live_recog.session import Session, open_gallery
 
 __all__ = [
-    "Enrolment",
-    "Event",
-    "FrameResult",
-    "Label",
-    "LiveRecogError",
-    "Misfiled",
-    "Reason",
-    "Session",
-    "Sighting",
-    "Snapshot",
-    "open_gallery",
-    "visit_events",
-]
+    "Comparison", "Enrolment", "Event", "FrameResult", "Label", "Listener", "LiveRecogError",
+    "Misfiled", "Pipeline", "Reason", "Session", "Sighting", "Snapshot", "compare", "draw_labels",
+    "open_gallery", "visit_events",
+]  # fmt: skip
+
+_HOMES = ("results", "session", "events.presence", "overlay.labels", "recognition.comparison")
 
 
 def __getattr__(name: str) -> object:
     """Loaded on first use, so that `live-recog --help` need not wait for OpenCV."""
     if name in __all__:
-        for home in (
-            "cascades.errors",
-            "live_recog.results",
-            "live_recog.api",
-            "live_recog.events",
-        ):
-            if hasattr(module := import_module(home), name):
+        for home in _HOMES:
+            if hasattr(module := import_module(f"live_recog.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,14 +1,24 @@
-"""What the recogniser says about a face. Tracker, overlay and output all share these types."""
+"""What passes between the stages, and its one JSON shape."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from typing import NotRequired
+
+import numpy as np
+from typing_extensions import TypedDict  # the kind that pydantic reads on Python 3.11
 
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
-from cascades.pose import Box
+from cascades.pose import Box, Pose
+from enroll.quality import assess
+from live_recog.eigenfaces.basis import Basis
 from live_recog.eigenfaces.calibration import confidence
+from live_recog.eigenfaces.features import pixels
 from live_recog.recognition.decision import Decision, Reason
-from live_recog.sources.frame import Frame
+from live_recog.video.frame import Frame
+
+DEFAULT_CAMERA = "camera"
 
 
 class Label(StrEnum):
@@ -23,12 +33,37 @@ class Label(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Observation:
     """One face, measured once."""
 
     face: Face
     code: Array
     is_face: bool
+    eigenfaces: Basis
+    """Of faces in general."""
+
+    @property
+    def pose(self) -> Pose:
+        return self.face.pose
+
+    @cached_property
+    def quality(self) -> float:
+        return assess(self.face).score
+
+
+class FaceJson(TypedDict):
+    box: list[int]
+    label: Label
+    name: str | None
+    closest: str | None
+    score: float | None
+    confidence: float | None
+    track: NotRequired[int]
+
+
+class PhotoJson(TypedDict):
+    source: str
+    faces: list[FaceJson]
 
 
 @dataclass(frozen=True)
@@ -39,26 +74,31 @@ class Sighting:
     score: float | None = None
     """The log odds that `closest` is right. The decision uses this number."""
     track: int | None = None
-    look: Look | None = field(default=None, repr=False, compare=False)
-    """The latest look at this face."""
+    observation: Observation | None = field(default=None, repr=False, compare=False)
+    """The latest measurement of this face."""
     snapshots: tuple[Portrait, ...] = field(default=(), repr=False, compare=False)
     """Its best pictures so far, held in memory in case the user corrects the label."""
     reason: Reason | None = None
     """Why it has its name, or has none. None if it is not a face."""
+    pose: Pose | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(
-        cls,
-        box: Box,
-        decision: Decision,
-        look: Look,
-        snapshots: tuple[Portrait, ...],
-        track: int | None = None,
-        checking: bool = False,
+        cls, seen: Observation, decision: Decision | None = None, checking: bool = False
     ) -> "Sighting":
-        label = Label.of(decision, checking)
-        score = None if decision.closest is None else decision.score
-        return cls(box, label, decision.closest, score, track, look, snapshots, decision.reason)
+        """With no `decision`, it is not a face."""
+        if decision is None:
+            return cls(seen.face.box, Label.NOT_FACE, observation=seen, pose=seen.pose)
+        return cls(
+            seen.face.box,
+            Label.of(decision, checking),
+            decision.closest,
+            None if decision.closest is None else decision.score,
+            observation=seen,
+            snapshots=(seen.face.portrait,),
+            reason=decision.reason,
+            pose=seen.pose,
+        )
 
     @property
     def name(self) -> str | None:
@@ -68,10 +108,30 @@ class Sighting:
     def confidence(self) -> float | None:
         return None if self.score is None else confidence(self.score)
 
-    def to_json(self) -> dict[str, object]:
-        fields: dict[str, object] = {
+    @property
+    def crop(self) -> Array:
+        """The normalised face: (64, 64) uint8, upright and grey."""
+        assert self.observation
+        return self.observation.face.portrait.crop()
+
+    @property
+    def landmarks(self) -> Array:
+        """(5, 2) x and y in the picture: the eyes, the nose tip and the corners of the mouth."""
+        assert self.observation
+        assert self.pose
+        points = self.pose.centre + self.pose.axis * self.observation.face.portrait.shape
+        return np.column_stack([points.real, points.imag])
+
+    @property
+    def coefficients(self) -> Array:
+        """(150,) the crop's weight on each eigenface of faces in general."""
+        assert self.observation
+        return self.observation.eigenfaces.project(pixels(self.crop))
+
+    def to_json(self) -> FaceJson:
+        fields: FaceJson = {
             "box": list(self.box),
-            "label": self.label.value,
+            "label": self.label,
             "name": self.name,
             "closest": self.closest,
             "score": self.score,
@@ -87,6 +147,7 @@ class FrameResult:
     """Largest first."""
     withdrawn: frozenset[tuple[int, str]] = frozenset()
     """(track, name) for recent tracks whose name a correction has shown to be wrong."""
+    camera: str = DEFAULT_CAMERA
 
     @property
     def main_face(self) -> Sighting | None:

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from live_recog import open_gallery
 from live_recog.demo.scene import enroll_cast
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.model import shipped_model
 from tests.support import ROOT, require
 
@@ -32,8 +32,8 @@ def _own_folders(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def looker():
-    return Looker(shipped_model())
+def analyser():
+    return FaceAnalyser(shipped_model())
 
 
 @pytest.fixture

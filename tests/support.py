@@ -13,14 +13,20 @@ import numpy as np
 import pytest
 
 from enroll.photos import read_photo
+from live_recog import Listener
 from live_recog.demo.scene import CAST, photo
-from live_recog.recorder import Recorder
-from live_recog.sources.recorded import Recording
+from live_recog.video.recorded import Recording
+from live_recog.video.writer import VideoWriter
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "live_recog"]
 TOKEN, SCREEN_KEY = "a-token-for-the-tests", "a-key-for-screens"
 SUBJECTS = CAST | {"stranger": "s6", "other": "s26"}
+
+
+class EventList(Listener, list):
+    def on_event(self, event):
+        self.append(event)
 
 
 def require(available, reason):
@@ -63,9 +69,9 @@ def recording(frames):
 
 
 def write_video(path, frames):
-    with closing(Recorder(Path(path), 30.0)) as recorder:
+    with closing(VideoWriter(Path(path), 30.0)) as writer:
         for index, frame in enumerate(frames):
-            recorder.write(frame, index / 30)
+            writer.write(frame, index / 30)
     return path
 
 

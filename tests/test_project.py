@@ -46,7 +46,7 @@ def test_weights_stay_under_ten_megabytes():
     ("module", "heavy"),
     [
         ("live_recog.cli.main", {"cv2", "numpy"}),
-        ("live_recog.api", {"matplotlib", "scipy", "fastapi"}),
+        ("live_recog.session", {"matplotlib", "scipy", "fastapi"}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(module, heavy):

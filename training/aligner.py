@@ -4,6 +4,7 @@ import cmath
 
 import numpy as np
 from scipy import linalg
+from sklearn.linear_model import LogisticRegression
 
 from cascades.aligner import STAGES, Aligner, apply_step, stage_features
 from cascades.arrays import Array
@@ -14,6 +15,7 @@ from training.teacher import Example, mirror_landmarks
 
 _COPIES = 5
 _RIDGE = 1e-3
+_JUDGE_FREEDOM = 3.0  # the inverse of its weight decay
 # Spread of position (face widths), log size and angle added before each stage. The first is wider
 # than the detector's error; the later ones cover a face's motion between two frames.
 _JITTER = ((0.075, 0.13, 0.2), (0.04, 0.04, 0.05), (0.015, 0.02, 0.02), (0.004, 0.005, 0.005))
@@ -26,10 +28,9 @@ def _jitter(pose: Pose, spread: tuple[float, ...], rng: np.random.Generator) -> 
     )
 
 
-def _ridge(features: Array, targets: Array, weights: Array | None = None) -> Array:
+def _ridge(features: Array, targets: Array, weights: Array) -> Array:
     """(outputs, features + 1) weights, the bias last."""
-    share = np.ones(len(features), np.float32) if weights is None else weights.astype(np.float32)
-    share /= share.sum()
+    share = (weights / weights.sum()).astype(np.float32)
     mean, target_mean = share @ features, share @ targets
     root = np.sqrt(share)[:, None]
     scaled = (features - mean) * root
@@ -107,14 +108,9 @@ def _anywhere(grey: Array, rng: np.random.Generator) -> Pose:
 
 
 def _fit_judge(faces: Array, others: Array) -> Array:
-    """Logistic regression by reweighted least squares."""
+    """(features + 1,) weights of a logistic regression, the bias last."""
     features = np.vstack([faces, others])
     is_face = np.arange(len(features)) < len(faces)
-    odds = np.zeros(len(features), np.float32)
-    for _ in range(8):
-        chance = 1 / (1 + np.exp(-odds))
-        weights = np.maximum(chance * (1 - chance), 1e-5)
-        judge = _ridge(features, (odds + (is_face - chance) / weights)[:, None], weights)[0]
-        odds = features @ judge[:-1] + judge[-1]
-    print(f"judge: {np.mean((odds > 0) == is_face):.4f} right on {len(odds)} samples", flush=True)
-    return np.asarray(judge)
+    judge = LogisticRegression(C=_JUDGE_FREEDOM, max_iter=500).fit(features, is_face)
+    print(f"judge: {judge.score(features, is_face):.4f} right on {len(features)}", flush=True)
+    return np.append(judge.coef_, judge.intercept_).astype(np.float32)

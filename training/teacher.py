@@ -8,6 +8,7 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.pose import Pose
+from cascades.yunet import YuNetDetector
 
 _MIRRORED_ORDER = [1, 0, 2, 4, 3]
 _MAX_SIDE_PX = 288  # YuNet misses larger faces
@@ -38,16 +39,14 @@ def read_grey(path: Path) -> Array:
 
 def label(folders: list[Path], yunet: Path) -> list[Example]:
     """Each photo's most central face. Averaging with the mirror image steadies the labels."""
-    network = cv2.FaceDetectorYN.create(str(yunet), "", (32, 32), 0.7)
+    network = YuNetDetector(yunet, min_score=0.7)
 
     def central(grey: Array) -> Array | None:
         scale = min(_MAX_SIDE_PX / max(grey.shape), 1.0)
         small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        network.setInputSize(small.shape[::-1])
-        rows = network.detect(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))[1]
-        if rows is None:
+        faces = network.landmarks(small) / scale
+        if not len(faces):
             return None
-        faces = rows[:, 4:14].copy().view(np.complex64) / scale
         middle = complex(*grey.shape[::-1]) / 2
         return np.asarray(faces[np.abs(faces.mean(axis=1) - middle).argmin()], complex)
 

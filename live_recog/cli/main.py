@@ -12,8 +12,17 @@ from typing import NoReturn, TextIO
 import typer
 
 from cascades.errors import LiveRecogError
-from live_recog.cli import enrolling, identifying, people, running, studying
+from live_recog.cli import people
+from live_recog.cli.cameras import cameras
+from live_recog.cli.demo import demo
+from live_recog.cli.enroll import enroll
+from live_recog.cli.evaluate import evaluate
+from live_recog.cli.identify import identify
+from live_recog.cli.kiosk import kiosk
+from live_recog.cli.report import report
+from live_recog.cli.run import run
 from live_recog.cli.terminal import SayHandler, say
+from live_recog.cli.visits import visits
 
 app = typer.Typer(
     help="Live eigenface recognition. With no command, it opens the webcam.",
@@ -22,12 +31,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (running.run, running.demo, enrolling.enroll, identifying.identify):
+for command in (run, demo, enroll, identify):
     app.command()(command)
 app.add_typer(people.app, name="people")
-for other in (studying.evaluate, running.kiosk, people.visits, studying.report, running.cameras):
+for other in (evaluate, kiosk, visits, report, cameras):
     app.command()(other)
-app.command("enrol", hidden=True)(enrolling.enroll)
+app.command("enrol", hidden=True)(enroll)
 
 
 _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

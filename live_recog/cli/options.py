@@ -1,13 +1,18 @@
-"""Options that several commands share."""
+"""Options that several commands share, and what they open."""
 
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from enum import StrEnum
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 if TYPE_CHECKING:
-    from live_recog.api import Session
+    from enroll.gallery import Gallery
+    from live_recog.pipeline import Listener
+    from live_recog.session import Session
 
 
 class DetectorName(StrEnum):
@@ -27,15 +32,6 @@ GalleryFile = Annotated[
 SourceText = Annotated[
     str, Option(metavar="0|DEVICE|FILE|FOLDER|URL", help="Where the frames come from.")
 ]
-Strictness = Annotated[
-    float | None,
-    Option(metavar="PERCENT", help="The share of strangers that may be given a name. Default: 1."),
-]
-Detector = Annotated[
-    DetectorName, Option(help="yunet copes better with turned heads and poor light.")
-]
-YunetModel = Annotated[Path | None, Option(metavar="FILE", help="Use this model, not a download.")]
-Features = Annotated[FeaturesName, Option(help="pixels is the classic method, and much weaker.")]
 Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one tight face.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file, whatever it is.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
@@ -58,13 +54,24 @@ DEFAULT_PORT = 8765
 
 
 def open_session(
-    gallery: Path | None,
-    detector: DetectorName = DetectorName.cascade,
-    yunet_model: Path | None = None,
-    strictness: float | None = None,
-    features: FeaturesName = FeaturesName.texture,
+    gallery: GalleryFile = None,
+    strictness: Annotated[
+        float | None,
+        Option(
+            metavar="PERCENT", help="The share of strangers that may be given a name. Default: 1."
+        ),
+    ] = None,
+    detector: Annotated[
+        DetectorName, Option(help="yunet copes better with turned heads and poor light.")
+    ] = DetectorName.cascade,
+    yunet_model: Annotated[
+        Path | None, Option(metavar="FILE", help="Use this model, not a download.")
+    ] = None,
+    features: Annotated[
+        FeaturesName, Option(help="pixels is the classic method, and much weaker.")
+    ] = FeaturesName.texture,
 ) -> "Session":
-    from live_recog.api import open_gallery
+    from live_recog.session import open_gallery
 
     return open_gallery(
         gallery,
@@ -73,3 +80,47 @@ def open_session(
         yunet_model=yunet_model,
         features=features.value,
     )
+
+
+def with_session(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the options of `open_session`, and their session as its first argument."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        shared = [
+            each
+            for each in signature(open_session).parameters.values()
+            if each.name not in left_out
+        ]
+        parameters = [*list(signature(command).parameters.values())[1:], *shared]
+
+        def opened(**given: Any) -> None:
+            command(open_session(**{each.name: given.pop(each.name) for each in shared}), **given)
+
+        opened.__name__, opened.__doc__ = command.__name__, command.__doc__
+        opened.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        opened.__annotations__ = {each.name: each.annotation for each in parameters}
+        return opened
+
+    return decorate
+
+
+def open_event_listeners(
+    stack: ExitStack, session: "Session", record_visits: bool, mqtt: str | None
+) -> "list[Listener]":
+    from live_recog.events.mqtt import MqttPublisher
+    from live_recog.events.visit_log import VisitLog
+
+    listeners: list[Listener] = []
+    if record_visits:
+        listeners.append(stack.enter_context(closing(VisitLog(session.gallery))))
+    if mqtt:
+        listeners.append(stack.enter_context(closing(MqttPublisher(mqtt))))
+    return listeners
+
+
+def open_bare_gallery(path: Path | None) -> "Gallery":
+    """For commands that recognise nobody, and so need not load the model."""
+    from enroll.gallery import Gallery
+    from enroll.locations import gallery_path
+
+    return Gallery(gallery_path(path))

@@ -1,8 +1,7 @@
-"""The commands that look after the gallery: people and visits."""
+"""The people command, and the commands under it."""
 
 import json
 import sys
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,6 @@ from typer import Argument, Option
 
 from cascades.errors import LiveRecogError
 from live_recog.cli import options
-from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import agrees, count, say
 
 if TYPE_CHECKING:
@@ -22,17 +20,10 @@ app = typer.Typer(
 )
 
 
-def _open(path: Path | None) -> "Gallery":
-    from enroll.gallery import Gallery
-    from live_recog.locations import gallery_path
-
-    return Gallery(gallery_path(path))
-
-
 @app.command("list")
 def list_people(as_json: options.Json = False, gallery: options.GalleryFile = None) -> None:
     """List everyone who is enrolled."""
-    opened = _open(gallery)
+    opened = options.open_bare_gallery(gallery)
     people = opened.people()
     if as_json:
         print(json.dumps([{"name": p.name, "snapshots": len(p.snapshot_ids)} for p in people]))
@@ -48,7 +39,7 @@ def list_people(as_json: options.Json = False, gallery: options.GalleryFile = No
 @app.command()
 def rename(old: str, new: str, gallery: options.GalleryFile = None) -> None:
     """Change a person's name."""
-    opened = _open(gallery)
+    opened = options.open_bare_gallery(gallery)
     before = opened.person(old).name
     opened.rename(old, new)
     print(f"Renamed {before} to {opened.person(new).name}.")
@@ -108,7 +99,7 @@ def remove_snapshot(
     gallery: options.GalleryFile = None,
 ) -> None:
     """Erase snapshots."""
-    _open(gallery).remove_snapshots(set(ids))
+    options.open_bare_gallery(gallery).remove_snapshots(set(ids))
     print(f"Removed {count(len(set(ids)), 'snapshot')}.")
 
 
@@ -119,7 +110,7 @@ def forget(
     gallery: options.GalleryFile = None,
 ) -> None:
     """Erase a person, their snapshots and their visits."""
-    opened = _open(gallery)
+    opened = options.open_bare_gallery(gallery)
     person = opened.person(name)
     if not yes:
         if not sys.stdin.isatty():
@@ -156,40 +147,7 @@ def export(
 
 
 def _with_people(path: Path | None) -> "Gallery":
-    opened = _open(path)
+    opened = options.open_bare_gallery(path)
     if not opened.people():
         raise LiveRecogError(f"Nobody is enrolled in {opened.path}. Check --gallery.")
     return opened
-
-
-def visits(
-    csv: Annotated[
-        Path | None, Option(metavar="FILE", help="Write them for a spreadsheet.")
-    ] = None,
-    force: options.Force = False,
-    gallery: options.GalleryFile = None,
-) -> None:
-    """List recorded visits by day."""
-    from enroll.visits import list_visits, write_csv
-
-    opened = _open(gallery)
-    recorded = list_visits(opened)
-    if str(csv) == "-":
-        write_csv(recorded, sys.stdout)
-        return
-    if csv:
-        with (
-            Output(csv, "visits", force, opened.path).draft() as draft,
-            draft.open("a", encoding="utf-8-sig", newline="") as file,
-        ):
-            write_csv(recorded, file)
-        say(f"Wrote {count(len(recorded), 'visit')} to {csv}.")
-        return
-    for day, of_day in groupby(recorded, lambda visit: visit.arrived.date()):
-        print(f"{day:%Y-%m-%d, %A}")
-        for visit in of_day:
-            note = "  (last seen then: the program was cut off)" * visit.cut_off
-            left = f"{visit.departed:%H:%M:%S}" if visit.departed else "now"
-            print(f"  {visit.arrived:%H:%M:%S} to {left:8}  {visit.name}{note}")
-    if not recorded:
-        say(f"No visits are recorded in {opened.path}. Add --record-visits to run or kiosk.")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import typer
 
-from live_recog.passwords import without_secrets
+from live_recog.video.passwords import without_secrets
 
 
 def say(message: str) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 
 from cascades.arrays import Array
 from enroll.photos import read_photo
-from live_recog.api import Session
-from live_recog.sources.recorded import Pictures, Recording
+from live_recog.session import Session
+from live_recog.video.recorded import Pictures, Recording
 
 FACES = Path(__file__).parent / "faces"
 CAST = {"Ada": "s10", "Ben": "s5", "Cleo": "s35", "Dev": "s12"}

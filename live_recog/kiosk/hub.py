@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from live_recog.api import Session
-from live_recog.events import Event
+from live_recog.events.presence import Event
 from live_recog.kiosk.self_enrolment import SelfEnrolment
 from live_recog.kiosk.visitors import Visitor, Visitors
+from live_recog.pipeline import Listener
 from live_recog.results import FrameResult, Sighting
+from live_recog.session import Session
 
 Item = TypeVar("Item")
 
@@ -62,18 +63,18 @@ class Shown:
     """The visitor's, unless it is lost for a moment."""
 
 
-class Hub:
+class Hub(Listener):
     def __init__(self, session: Session, records_visits: bool = False) -> None:
         self.session, self.records_visits = session, records_visits
         self.enrolment = SelfEnrolment(session)
         self.frames = Broadcast[Shown | None](1)
-        self.visitors = Visitors(session.looker.model)
+        self.visitors = Visitors(session.analyser.model)
         self.events = Broadcast[Event | None](_EVENT_BACKLOG)
         self.latest: FrameResult | None = None
         self.visit_numbers: dict[str, int] = {}
         self._times: deque[float] = deque(maxlen=60)
 
-    def show(self, result: FrameResult) -> None:
+    def on_frame(self, result: FrameResult) -> None:
         self.latest = result
         self._times.append(time.monotonic())
         self.visitors.see(result)
@@ -82,7 +83,7 @@ class Hub:
         self.enrolment.see(result, face, visitor)
         self.frames.send(Shown(result, visitor, face))
 
-    def announce(self, event: Event) -> None:
+    def on_event(self, event: Event) -> None:
         if event.name and event.kind == "arrival":
             self.visit_numbers[event.name] = event.visit
         elif event.name and event.kind == "departure":

@@ -19,8 +19,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from cascades.errors import LiveRecogError
+from enroll.locations import data_folder
 from enroll.private_files import new_private_file
-from live_recog.locations import data_folder
 
 ANY_ADDRESS = ("0.0.0.0", "::", "")
 

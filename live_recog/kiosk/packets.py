@@ -13,11 +13,12 @@ import numpy as np
 
 from cascades.detection import shrink
 from live_recog.eigenfaces.faceness import FAR_DISTANCE
-from live_recog.explainer import RANKS
-from live_recog.face_space import rebuild
 from live_recog.kiosk.hub import Hub, Shown
+from live_recog.recognition.explainer import RANKS
+from live_recog.recognition.reconstruction import rebuild
 from live_recog.results import Label, Sighting
 
+_PUBLIC = ("track", "label", "name")  # of a face's JSON
 _MAX_WIDTH_PX = 1280
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 82]
 _COEFFICIENTS = 32
@@ -53,11 +54,9 @@ class Packer:
         picture = result.frame.bgr
         height, width = picture.shape[:2]
         faces = [
-            {
-                "track": face.track,
+            {key: value for key, value in face.to_json().items() if key in _PUBLIC}
+            | {
                 "box": (np.array(face.box) / (width, height, width, height)).round(4).tolist(),
-                "label": face.label.value,
-                "name": face.name,
                 "confidence": face.confidence if face.name else None,
                 "visit": self._hub.visit_numbers.get(face.name or ""),
             }
@@ -76,9 +75,9 @@ class Packer:
 
     def _explain(self, face: Sighting) -> dict[str, object]:
         recogniser = self._hub.session.refitter.latest()
-        key = face.look, face.name, recogniser
-        if face.look and key != self._insight[0]:
-            background, crop = recogniser.model.background, face.look.face.portrait.crop()
+        key = face.observation, face.name, recogniser
+        if face.observation and key != self._insight[0]:
+            background, crop = recogniser.model.background, face.crop
             rebuilt = rebuild(background.eigenfaces, crop, RANKS)
             strip = cv2.imencode(".png", np.hstack([crop, *rebuilt.pictures.values()]))[1]
             places = _ring(min(len(recogniser.names), _MOST_ON_MAP))
@@ -87,7 +86,7 @@ class Packer:
                 "strip": "data:image/png;base64," + base64.b64encode(strip.tobytes()).decode(),
                 "ranks": RANKS,
                 "coefficients": rebuilt.coefficients[:_COEFFICIENTS].tolist(),
-                "distance": float(background.distance(face.look.code)),
+                "distance": float(background.distance(face.observation.code)),
                 "far": FAR_DISTANCE,
                 "people": [
                     [dot.real, dot.imag, None if n else face.name] for n, dot in enumerate(places)

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 
 from cascades.errors import LiveRecogError
 from enroll.gallery import NotEnrolled, Person
-from live_recog.api import Session
 from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
 from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.corrections import Unconfirmed
 from live_recog.recognition.enrolment import Enrolment
+from live_recog.session import Session
 
 Id = Annotated[int, Path(ge=0, lt=2**63)]
 

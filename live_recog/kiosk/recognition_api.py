@@ -14,21 +14,7 @@ from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.people_api import check_confirmed
 from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.recogniser import checked_strictness
-from live_recog.results import Label
-
-
-class FaceOut(BaseModel):
-    box: tuple[int, int, int, int]
-    label: Label
-    name: str | None
-    closest: str | None
-    score: float | None
-    confidence: float | None
-
-
-class Identified(BaseModel):
-    source: str
-    faces: list[FaceOut]
+from live_recog.results import PhotoJson
 
 
 class Correction(BaseModel):
@@ -58,12 +44,10 @@ def recognition_router(hub: Hub, worker: PhotoWorker) -> APIRouter:
     @router.post("/identify")
     async def identify(
         photo: Annotated[UploadFile, File()], cropped: Annotated[bool, Form()] = False
-    ) -> Identified:
+    ) -> PhotoJson:
         upload = upload_of(photo)
         faces = await worker.run(lambda: session.identify(upload, cropped))
-        return Identified(
-            source=upload.name, faces=[FaceOut.model_validate(f.to_json()) for f in faces]
-        )
+        return PhotoJson(source=upload.name, faces=[face.to_json() for face in faces])
 
     @router.post("/corrections", status_code=204)
     def correct(correction: Correction) -> None:

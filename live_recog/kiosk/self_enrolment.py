@@ -12,11 +12,11 @@ from enroll.guided import GuidedCapture
 from enroll.names import tidy_name
 from enroll.quality import several_of_similar_size
 from enroll.schema import GalleryError
-from live_recog.api import Session
-from live_recog.capturing import capture_of, guide
 from live_recog.kiosk.limits import TAKEN_NAMES_A_VISITOR, VISITOR_ENROLMENTS_A_MINUTE, RateLimit
 from live_recog.kiosk.visitors import Visitor
+from live_recog.recognition.guided_capture import capture_of, guide
 from live_recog.results import FrameResult, Sighting
+from live_recog.session import Session
 
 CAPTURE_S = 6.0
 
@@ -52,12 +52,14 @@ class SelfEnrolment:
         name = tidy_name(name)
         if visitor is None or in_view is None:
             raise LiveRecogError("I cannot see you. Face the camera and try again.")
-        if several_of_similar_size([f.look.face for f in in_view.faces if f.look and f.snapshots]):
+        if several_of_similar_size(
+            [f.observation.face for f in in_view.faces if f.observation and f.snapshots]
+        ):
             raise LiveRecogError("I see more than one face. Step up alone and try again.")
         if visitor.taken_names >= TAKEN_NAMES_A_VISITOR:
             raise LiveRecogError("That was too many tries. Ask whoever runs this stand to add you.")
         self._rate.spend()
-        capture = capture_of(visitor.face, self._session.looker, CAPTURE_S)
+        capture = capture_of(visitor.face, self._session.analyser, CAPTURE_S)
         status = {"state": "capturing", "progress": 0, "prompt": "Look at the camera"}
         with self._lock:
             if self._attempt:
@@ -87,7 +89,7 @@ class SelfEnrolment:
                 return
             own = (face,) if face and visitor is attempt.visitor else ()
             guidance = guide(
-                attempt.capture, replace(result, faces=own), self._session.looker, attempt.name
+                attempt.capture, replace(result, faces=own), self._session.analyser, attempt.name
             )
             if guidance.state == "capturing":
                 progress = {"progress": guidance.progress, "prompt": guidance.prompt}
@@ -105,10 +107,9 @@ class SelfEnrolment:
         session = self._session
         midnight = datetime.combine(date.today() + timedelta(days=1), time()).timestamp()
         try:
-            codes = session.looker.background.encode(attempt.capture.snapshots())
-            if any(decision.name for decision in session.refitter.fresh().decide(codes)):
-                raise LiveRecogError("I already know you. Nothing new was stored.")
             admission = session.enroller.consider(attempt.name, attempt.capture.snapshots(), True)
+            if any(each.name for each in session.refitter.fresh().decide(admission.seen)):
+                raise LiveRecogError("I already know you. Nothing new was stored.")
             with self._storing:
                 if attempt.cancelled:
                     return

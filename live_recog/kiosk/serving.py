@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -15,14 +15,15 @@ from urllib.parse import urlsplit
 import uvicorn
 
 from cascades.errors import LiveRecogError
-from live_recog.announcing import announcing, open_listeners
-from live_recog.api import Session
+from cascades.threads import one_thread
 from live_recog.kiosk.access import TOKEN_VARIABLE, Access, api_token
 from live_recog.kiosk.app import make_app
 from live_recog.kiosk.guard import LOOPBACK, Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.keys import ANY_ADDRESS, Certificate, own_certificate, screen_key
-from live_recog.sources.frame import Source
+from live_recog.pipeline import Listener
+from live_recog.session import Session
+from live_recog.video.frame import Source
 from live_recog.window.screen import has_screen
 
 
@@ -42,22 +43,20 @@ def serve(
     source: Source,
     listening: Listening,
     open_browser: bool,
-    record_visits: bool = False,
-    mqtt: str | None = None,
+    listeners: Sequence[Listener] = (),
+    records_visits: bool = False,
 ) -> None:
-    """Until interrupted. It closes `source`."""
+    """Until interrupted."""
     with ExitStack() as stack:
-        stack.enter_context(closing(source))
         host, certificate = listening.host, listening.certificate
         listener = stack.enter_context(listen(host, listening.port))
         if certificate is None and listening.tls and host not in LOOPBACK:
             certificate = own_certificate(host)
         site = Site(host, certificate is not None, _origin(listening.public_url))
         key = secrets.token_hex() if site.is_local else screen_key(session.gallery.path)
-        access, hub = Access(api_token(), key), Hub(session, record_visits)
-        session.refitter.fresh()
+        access, hub = Access(api_token(), key), Hub(session, records_visits)
+        pipeline = session.tracker(listeners=[hub, *listeners])
         address = stack.enter_context(web_server(hub, access, site, listener, certificate))
-        listeners = [hub.announce, *open_listeners(stack, session.gallery, record_visits, mqtt)]
         screen = f"{address}/" if site.is_local else f"{address}/?token={key}"
 
         def print_operator_link() -> None:
@@ -74,9 +73,9 @@ def serve(
             print(f"Its SHA-256:      {certificate.fingerprint()}", flush=True)
         if open_browser and has_screen():
             threading.Thread(target=webbrowser.open, args=(screen,), daemon=True).start()
-        results = stack.enter_context(closing(session.watch(source)))
-        for result in stack.enter_context(closing(announcing(results, listeners))):
-            hub.show(result)
+        stack.enter_context(one_thread("opencv"))
+        for _ in stack.enter_context(closing(pipeline.play(source))):
+            pass
 
 
 def _origin(url: str | None) -> str | None:

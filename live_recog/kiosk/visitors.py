@@ -11,7 +11,7 @@ from live_recog.results import FrameResult, Label, Sighting
 
 _BLINK_S = 0.5  # a face that is lost for less, with nobody in its place, has not gone
 _RETURN_S = 8.0  # the same face within this, as after looking at the keys, resumes its turn
-_LOOKS = 30
+_SIGNATURES = 30
 
 
 @dataclass(eq=False)
@@ -19,7 +19,7 @@ class Visitor:
     number: int
     face: Sighting
     seen_at_s: float
-    signatures: deque[Array] = field(default_factory=lambda: deque(maxlen=_LOOKS))
+    signatures: deque[Array] = field(default_factory=lambda: deque(maxlen=_SIGNATURES))
     taken_names: int = 0
     """How many times they have asked for a name that is in use."""
 
@@ -48,13 +48,17 @@ class Visitors:
         self.current = self._visitor_with(nearest, now) if nearest else None
 
     def _visitor_with(self, face: Sighting, now: float) -> Visitor:
-        """A quick turn or a hand can start a new track whose first looks are like nobody's. So
-        every look is tried against earlier visitors, and a match gives the turn back to them.
+        """A quick turn or a hand can start a new track that is at first like nobody. So each
+        observation is tried against earlier visitors, and a match gives the turn back to them.
         """
         by_track = next((each for each in self._recent if each.face.track == face.track), None)
         visitor = by_track or Visitor(next(self._numbers), face, now)
-        if face.look and face.look.is_face and not (by_track and by_track.face.look is face.look):
-            signature = self._model.background.signature(face.look.code)
+        if (
+            face.observation
+            and face.observation.is_face
+            and not (by_track and by_track.face.observation is face.observation)
+        ):
+            signature = self._model.background.signature(face.observation.code)
             visitor.signatures.append(signature)
             earlier = next(
                 (each for each in self._recent if self._was(each, visitor, signature)), None

@@ -1,29 +1,20 @@
 """Finding a font for each letter of a name, among those on this machine."""
 
-import os
-from collections.abc import Iterator
+import re
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-_FOLDERS = (
-    "/usr/share/fonts",
-    "/usr/local/share/fonts",
-    "~/.local/share/fonts",
-    "~/.fonts",
-    "/System/Library/Fonts",
-    "/Library/Fonts",
-    "~/Library/Fonts",
-    "$WINDIR/Fonts",
-    "$LOCALAPPDATA/Microsoft/Windows/Fonts",
-)
 _LAST_LATIN = "\u024f"
 
 
 @cache
 def base_font() -> Path:
-    """DejaVu Sans, from matplotlib's files: Latin, Greek, Cyrillic, Arabic and Hebrew."""
+    """DejaVu Sans, from matplotlib's files: Latin, Greek, Cyrillic, Arabic and Hebrew.
+
+    It is found without importing matplotlib, which would slow every start.
+    """
     package = find_spec("matplotlib")
     assert package
     assert package.origin
@@ -32,38 +23,27 @@ def base_font() -> Path:
 
 @lru_cache(4096)
 def font_for(letter: str) -> Path:
-    if letter <= _LAST_LATIN:
+    if letter <= _LAST_LATIN or _has(base_font(), letter):
         return base_font()
-    return next((font for font in _candidates() if ord(letter) in _letters(font)), base_font())
-
-
-def _candidates() -> Iterator[Path]:
-    yield base_font()
-    yield from _system_fonts()
+    return next((font for font in _system_fonts() if _has(font, letter)), base_font())
 
 
 @cache
 def _system_fonts() -> list[Path]:
     """Plain faces first and, among those, the largest, which cover the most scripts."""
-    fonts = [
-        path
-        for folder in _FOLDERS
-        for path in Path(os.path.expandvars(folder)).expanduser().rglob("*.[oOtT][tT][fFcC]")
-        # Colour emoji fonts come in one size only, and LastResort draws boxes.
-        if path.is_file() and not any(word in path.name for word in ("Emoji", "LastResort"))
-    ]
+    from matplotlib.font_manager import findSystemFonts
+
+    # Colour emoji fonts come in one size only, and LastResort draws boxes.
+    fonts = [Path(each) for each in findSystemFonts() if not re.search("Emoji|LastResort", each)]
     styles = ("bold", "italic", "oblique", "light", "thin", "serif", "mono")
     return sorted(
         fonts, key=lambda p: (any(s in p.name.lower() for s in styles), -p.stat().st_size)
     )
 
 
-@lru_cache(16)
-def _letters(path: Path) -> frozenset[int]:
-    from fontTools.ttLib import TTFont, TTLibError
+def _has(font: Path, letter: str) -> bool:
+    from matplotlib.ft2font import FT2Font
 
-    with suppress(TTLibError, OSError, KeyError), TTFont(path, fontNumber=0, lazy=True) as font:
-        # Numbered glyphs save reading tens of thousands of names.
-        font.setGlyphOrder(list(map(str, range(font["maxp"].numGlyphs))))
-        return frozenset(font.getBestCmap() or ())
-    return frozenset()
+    with suppress(OSError, RuntimeError):
+        return bool(FT2Font(str(font)).get_char_index(ord(letter)))
+    return False

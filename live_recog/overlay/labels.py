@@ -30,8 +30,12 @@ def caption(face: Sighting) -> str:
 
 
 def draw_labels(picture_bgr: Array, faces: Iterable[Sighting], mirrored: bool = False) -> Array:
-    """A labelled copy. Mirroring flips the picture but not the writing."""
+    """A labelled BGR copy. Mirroring flips the picture but not the writing."""
     canvas = cv2.flip(picture_bgr, 1) if mirrored else picture_bgr.copy()
+    if canvas.shape[2:] != (3,):
+        canvas = cv2.cvtColor(
+            canvas, cv2.COLOR_BGRA2BGR if canvas.shape[2:] == (4,) else cv2.COLOR_GRAY2BGR
+        )
     size_px = max(15, max(canvas.shape[:2]) // 56)
     line_px = size_px // 7
     for face in faces:

@@ -5,9 +5,9 @@ import numpy as np
 
 from cascades.arrays import Array
 from live_recog.eigenfaces.calibration import confidence
-from live_recog.explainer import RANKS, Explanation
-from live_recog.face_space import as_picture
 from live_recog.overlay.text import AMBER, GREEN, GREY, INK, WHITE, paste, text_picture
+from live_recog.recognition.explainer import RANKS, Explanation
+from live_recog.recognition.reconstruction import as_picture
 
 WIDTH, HEIGHT = 296, 480
 _LEFT = 16

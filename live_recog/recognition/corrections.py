@@ -58,8 +58,7 @@ class Corrector:
         admission = self._enroller.consider(name, face.snapshots, confirmed)
         if admission.outcome.needs_confirmation:
             return admission.outcome
-        codes = self._model.background.encode(face.snapshots)
-        enrolment = self._enroller.store(admission, before)
+        codes, enrolment = admission.seen, self._enroller.store(admission, before)
         closest = [each.closest for each in before.rank(codes.mean(axis=0)[None], _RIVALS)[0]]
         rejected = [rejection.name for rejection in before.rejections_of(codes)]
         misfiled = []

@@ -8,16 +8,16 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.face import Portrait
+from cascades.threads import in_parallel
 from enroll.gallery import Gallery, NameTaken
 from enroll.intake import Note, Picture, Subject, Take, read_takes
 from enroll.names import name_key
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.decision import Decision
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.recognition.refitter import Refitter, gallery_codes
 from live_recog.recognition.selection import select, snapshots_showing
-from live_recog.threads import in_parallel
 
 _REPEAT = "it repeats a picture that this person already has."
 _CROWD = "they seem to show several people. Give each a folder, and use: live-recog enroll --tree"
@@ -131,9 +131,9 @@ def owner(codes: Array, gallery: Recogniser, besides: str) -> str | None:
 class Enroller:
     """Applies the policy to a gallery."""
 
-    def __init__(self, gallery: Gallery, looker: Looker, refitter: Refitter) -> None:
-        self._gallery, self._looker, self._refitter = gallery, looker, refitter
-        self._model = looker.model
+    def __init__(self, gallery: Gallery, analyser: FaceAnalyser, refitter: Refitter) -> None:
+        self._gallery, self._analyser, self._refitter = gallery, analyser, refitter
+        self._model = analyser.model
 
     def from_pictures(
         self,
@@ -147,7 +147,7 @@ class Enroller:
                 self._gallery.check_lasting(name)
             except NameTaken as error:
                 return _refusal(name, [Note(name, str(error))])
-            takes, unread = read_takes(people[name], self._looker, cropped, on_picture)
+            takes, unread = read_takes(people[name], self._analyser, cropped, on_picture)
             return admit(name, takes, self.codes_of(name), self._model, confirmed, unread, before)
 
         before, background = self._refitter.fresh(), self._model.background

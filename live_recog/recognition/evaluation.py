@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from cascades.arrays import Array
-from live_recog.faceset import FaceSet
+from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.recognition.model import Model
 from live_recog.recognition.selection import strays_among
 
@@ -60,7 +60,7 @@ class Evaluation:
         return [(person, other, count) for (person, other), count in pairs.most_common()]
 
 
-def sittings(faces: FaceSet) -> Array:
+def sittings(faces: LabelledFaces) -> Array:
     """(n,) numbers from 0 within each person. Chains of near-copies, as from a video, share one."""
     numbers = []
     for person in range(len(faces.names)):
@@ -73,14 +73,14 @@ def sittings(faces: FaceSet) -> Array:
     return np.concatenate(numbers)
 
 
-def held_out_folds(faces: FaceSet) -> Array:
+def held_out_folds(faces: LabelledFaces) -> Array:
     """(n,) the fold in which each face is tested, or -1 where a person has only one sitting."""
     numbers = sittings(faces)
     testable = np.bincount(faces.people, numbers)[faces.people] > 0
     return np.where(testable, (numbers + faces.people) % _FOLDS, -1)
 
 
-def evaluate(faces: FaceSet) -> Evaluation:
+def evaluate(faces: LabelledFaces) -> Evaluation:
     def trials(tested: Array) -> list[Trial]:
         if tested.all() or not tested.any():
             return []
@@ -102,7 +102,7 @@ def evaluate(faces: FaceSet) -> Evaluation:
     return Evaluation(members, strangers, threshold, _retake(faces, members))
 
 
-def stray_snapshots(faces: FaceSet, model: Model) -> dict[str, list[int]]:
+def stray_snapshots(faces: LabelledFaces, model: Model) -> dict[str, list[int]]:
     """Each person's stored snapshots that plainly show someone else, by the enrolment `model`."""
     if faces.snapshot_ids is None:
         return {}  # a folder's were skipped as it was read
@@ -114,11 +114,11 @@ def stray_snapshots(faces: FaceSet, model: Model) -> dict[str, list[int]]:
     return found
 
 
-def _rows(faces: FaceSet, person: int) -> slice:
+def _rows(faces: LabelledFaces, person: int) -> slice:
     return slice(*np.searchsorted(faces.people, [person, person + 1]))
 
 
-def _retake(faces: FaceSet, members: list[Trial]) -> dict[str, str]:
+def _retake(faces: LabelledFaces, members: list[Trial]) -> dict[str, str]:
     tested = Counter(trial.person for trial in members)
     named = Counter(
         trial.person for trial in members if trial.named and trial.closest == trial.person

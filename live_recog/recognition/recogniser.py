@@ -12,7 +12,7 @@ from live_recog.eigenfaces.cues import Comparer
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.recognition.decision import Decision, Reason, decide, name_holders
 from live_recog.recognition.model import PARTS, Model
-from live_recog.results import Label, Look, Sighting
+from live_recog.results import Observation, Sighting
 
 DEFAULT_STRICTNESS = 1.0
 STRICTNESS_RANGE = (0.01, 20.0)
@@ -103,24 +103,16 @@ class Recogniser:
         sure = covered & (likeness > self.model.likeness.same_face)
         return [self.rejections[column] for column in np.flatnonzero(sure.any(axis=0)).tolist()]
 
-    def label(self, looks: Sequence[Look]) -> list[Sighting]:
+    def label(self, observations: Sequence[Observation]) -> list[Sighting]:
         """The verdicts on the faces in one still picture."""
-        real = [look for look in looks if look.is_face]
-        decisions = self.decide(np.array([look.code for look in real]))
+        real = [observation for observation in observations if observation.is_face]
+        decisions = self.decide(np.array([observation.code for observation in real]))
         holders = name_holders(decisions).values()
-        sightings = {
-            look: Sighting.of(
-                look.face.box,
-                decision.outscored() if decision.name and n not in holders else decision,
-                look,
-                (look.face.portrait,),
-            )
-            for n, (look, decision) in enumerate(zip(real, decisions, strict=True))
+        shown = {
+            seen: decision.outscored() if decision.name and n not in holders else decision
+            for n, (seen, decision) in enumerate(zip(real, decisions, strict=True))
         }
-        return [
-            sightings.get(look) or Sighting(look.face.box, Label.NOT_FACE, look=look)
-            for look in looks
-        ]
+        return [Sighting.of(seen, shown.get(seen)) for seen in observations]
 
     def _covered(self, codes: Array) -> tuple[Array, Array]:
         """(n, rejections): whether each covers each face, and how alike the two faces are."""

@@ -5,7 +5,7 @@ import numpy as np
 from live_recog.eigenfaces import studies
 from live_recog.eigenfaces.faceness import FAR_DISTANCE
 from live_recog.eigenfaces.features import pixels
-from live_recog.face_space import as_picture
+from live_recog.recognition.reconstruction import as_picture
 from live_recog.report.figures import (
     AMBER,
     BLUE,

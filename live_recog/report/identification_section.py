@@ -3,8 +3,8 @@
 import numpy as np
 
 from live_recog.eigenfaces import studies
-from live_recog.faceset import FaceSet
 from live_recog.recognition.evaluation import Evaluation, evaluate, held_out_folds
+from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.report.figures import AMBER, BLUE, GREEN, GREY, Exhibit, Section, chart, short
 from live_recog.report.material import Material, basis_of
 
@@ -58,7 +58,7 @@ def _accuracy(material: Material, found: Evaluation) -> Exhibit:
     return exhibit
 
 
-def _confusion(faces: FaceSet, found: Evaluation) -> Exhibit:
+def _confusion(faces: LabelledFaces, found: Evaluation) -> Exhibit:
     index = {name: person for person, name in enumerate(faces.names)}
     truth, guesses = np.array([(index[t.person], index[t.closest]) for t in found.members]).T
     exhibit = Exhibit(

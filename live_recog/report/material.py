@@ -8,10 +8,10 @@ from cascades.arrays import Array
 from live_recog.demo.scene import STRANGERS, photo
 from live_recog.eigenfaces.basis import Basis, fit_basis
 from live_recog.eigenfaces.features import pixels
-from live_recog.face_space import eigenfaces_over_background
-from live_recog.faceset import FaceSet
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
+from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.recognition.model import Model
+from live_recog.recognition.reconstruction import eigenfaces_over_background
 from live_recog.report.probes import Probe, read_probe
 
 MOST_FACES = 2500
@@ -21,7 +21,7 @@ FEW_FACES = 30
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    faces: FaceSet
+    faces: LabelledFaces
     crops: Array
     rows: Array
     basis: Basis
@@ -33,7 +33,7 @@ class Material:
     probes: list[Probe]
 
     @classmethod
-    def of(cls, faces: FaceSet, probes: list[Probe], looker: Looker) -> "Material":
+    def of(cls, faces: LabelledFaces, probes: list[Probe], analyser: FaceAnalyser) -> "Material":
         each = max(MOST_FACES // len(faces.names), 10)
         if len(faces.people) > MOST_FACES:
             faces = faces.subset(faces.limited(len(faces.names), each)[:MOST_FACES])
@@ -46,7 +46,7 @@ class Material:
         ]
         if not unseen:
             photos = [photo(subject, number) for subject in STRANGERS for number in range(1, 11)]
-            found = [read_probe(path, looker, False) for path in photos]
+            found = [read_probe(path, analyser, False) for path in photos]
             unseen = [Probe("a stranger (ORL database)", each.crop, each.code) for each in found]
         return cls(
             faces,

@@ -2,8 +2,8 @@
 
 from jinja2 import Environment, PackageLoader
 
-from live_recog.faceset import FaceSet
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
+from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.report import basis_sections, people_sections
 from live_recog.report.identification_section import identification
 from live_recog.report.material import Material
@@ -11,9 +11,12 @@ from live_recog.report.probes import Probe
 
 
 def render_page(
-    faces: FaceSet, probes: list[Probe], looker: Looker, components: tuple[int, int] = (5, 6)
+    faces: LabelledFaces,
+    probes: list[Probe],
+    analyser: FaceAnalyser,
+    components: tuple[int, int] = (5, 6),
 ) -> str:
-    material = Material.of(faces, probes, looker)
+    material = Material.of(faces, probes, analyser)
     sections = [
         basis_sections.mean_faces(material),
         basis_sections.eigenfaces(material),

@@ -11,7 +11,7 @@ from cascades.errors import LiveRecogError
 from cascades.face import PORTRAIT_PX, PORTRAIT_SPAN, Portrait
 from cascades.pose import Pose
 from enroll.photos import UnreadablePhoto, read_photo
-from live_recog.looking import Looker
+from live_recog.recognition.analyser import FaceAnalyser
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,17 +22,17 @@ class Probe:
     is_face: bool = True
 
 
-def read_probe(photo: Path, looker: Looker, cropped: bool) -> Probe:
+def read_probe(photo: Path, analyser: FaceAnalyser, cropped: bool) -> Probe:
     """The largest face or, if there is none, the middle of the picture."""
     try:
         grey = read_photo(photo)
     except UnreadablePhoto as error:
         raise LiveRecogError(f"Cannot read {photo}: {error}") from None
-    for look in looker.looks(grey, cropped):
-        if look.is_face:
-            return Probe(photo.name, look.face.portrait.crop(), look.code)
+    for observation in analyser.analyse(grey, cropped):
+        if observation.is_face:
+            return Probe(photo.name, observation.face.portrait.crop(), observation.code)
     portrait = _middle(grey, min(grey.shape))
-    return Probe(photo.name, portrait.crop(), looker.background.encode([portrait])[0], False)
+    return Probe(photo.name, portrait.crop(), analyser.background.encode([portrait])[0], False)
 
 
 def non_faces(count: int = 60) -> list[Portrait]:

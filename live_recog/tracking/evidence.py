@@ -1,4 +1,4 @@
-"""What the looks along one track add up to. No pixels are seen here.
+"""What the observations along one track add up to. No pixels are seen here.
 
 Codes are pooled rather than scores, so the evidence outlives a change to the gallery.
 """
@@ -15,16 +15,16 @@ from live_recog.recognition.recogniser import Recogniser
 _MEMORY_S = 60.0
 _RECENT_S = 0.5
 _MIN_STEP_S = 0.02
-_FULL_STEP_S = 0.3  # looks closer together than this repeat each other, and count for less
+_FULL_STEP_S = 0.3  # observations closer together than this repeat each other, so count for less
 _CHECKING_S = 0.5
 _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
-_EARLY_MARGIN = 2.0  # needed at the first look, and gone once checking is over
-_RECENT_MARGIN = 4.0  # lets someone whose track began badly be named from the latest looks alone
+_EARLY_MARGIN = 2.0  # needed at the first observation, and gone once checking is over
+_RECENT_MARGIN = 4.0  # lets someone whose track began badly be named on the recent mean alone
 HOLD = 1.0  # a name stays until the score falls this far
-_CONTRADICTION = 2.0  # or until the recent looks fall this far
-_POOR_LOOK = 0.5  # of the track's usual quality, as behind a hand: too poor to deny a name alone
-_FADING = 0.5  # a second: how fast the clearest look gives way to later ones
+_CONTRADICTION = 2.0  # or until the recent mean falls this far
+_POOR = 0.5  # of the track's usual quality, as behind a hand: too poor to deny a name alone
+_FADING = 0.5  # a second: how fast the clearest observation gives way to later ones
 
 
 class _Mean:
@@ -41,17 +41,16 @@ class _Mean:
 
 
 class Evidence:
-    def __init__(self, doubted: bool = False) -> None:
-        """`doubted` says that this face may be the one that was a stranger's a moment ago.
-
-        A quick turn into other light splits a track, and must not wipe out its long memory.
+    def __init__(self, follows_stranger: bool = False) -> None:
+        """`follows_stranger`: this track began where an unknown one ended, so it needs a higher
+        score for 2 s. A quick turn can split a track, and must not wipe out its long memory.
         """
-        self._doubted = doubted
+        self._follows_stranger = follows_stranger
         self.decision = Decision()
         self.checking = True
         """Whether it is too soon to call it unknown."""
         self.shaky = False
-        """Whether the latest looks would not earn its name, or are unlike the clearest one."""
+        """Whether the latest observations would not earn its name, or are unlike the clearest."""
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
         self._span: tuple[float, float] | None = None
         self._latest: Array = np.zeros(1, np.float32)
@@ -68,14 +67,14 @@ class Evidence:
     def add(self, code: Array, quality: float, time_s: float) -> None:
         first, last = self._span or (time_s, time_s)
         self._span = first, time_s
-        if quality >= _POOR_LOOK * self._whole.quality:
+        if quality >= _POOR * self._whole.quality:
             self._latest = code
         for mean in (self._whole, self._recent):
             mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
 
     def likeness_to_clearest(self, signature: Array) -> float:
-        """To the look that best earned a name, if any has. A face that changes by slow steps, as
-        in a dissolve, is always like its last look, but not like that one.
+        """To the observation that best earned a name, if any has. A face that changes by slow
+        steps, as in a dissolve, is always like its last observation, but not like that one.
         """
         return float(signature @ self._clearest[0]) if self._clearest else 1.0
 
@@ -94,7 +93,7 @@ class Evidence:
         threshold = recogniser.threshold
         # A name that was earned at a looser setting must be earned again.
         held = self.decision.name if threshold <= self._threshold else None
-        doubt = _RECENT_MARGIN if self._doubted and last - first < _DOUBT_S else 0.0
+        doubt = _RECENT_MARGIN if self._follows_stranger and last - first < _DOUBT_S else 0.0
         margin = _EARLY_MARGIN * unsettled + doubt
 
         def judged(decision: Decision, margin: float) -> Decision:

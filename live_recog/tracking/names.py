@@ -21,7 +21,7 @@ class Names:
         """Sets each track's `decision`."""
         refitted, self._recogniser = recogniser is not self._recogniser, recogniser
         for track in tracks:
-            if refitted or track.looked_at_s == time_s:
+            if refitted or track.observed_at_s == time_s:
                 track.evidence.decide(recogniser)
         self._share_out(tracks)
         if refitted:

@@ -6,7 +6,7 @@ lost, the search is immediate. With nobody to follow there is time to be thoroug
 """
 
 from collections.abc import Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import cycle
 from typing import NamedTuple
 
@@ -20,8 +20,8 @@ from cascades.pose import Box, Pose
 # Together these box a newcomer within a quarter of a second.
 _EVERY_S = 0.16
 _COLLECT_AFTER_S = 0.09
-# The whole frame, at one tilt after another, for faces that hold still.
-# A third as often with company.
+# For faces that hold still, the whole frame is swept at one tilt after another. While a face is
+# tracked, that is done every 2.4 s instead.
 _SWEEP_EVERY_S = 0.8
 _MAX_FACES_ACROSS = 26
 _CELLS_A_FACE = 6  # across the smallest face
@@ -40,8 +40,8 @@ class _Region(NamedTuple):
 
 
 class Search:
-    def __init__(self, detector: Detector, shape: tuple[int, ...], searcher: Executor) -> None:
-        self._detector, self._searcher = detector, searcher
+    def __init__(self, detector: Detector, shape: tuple[int, ...]) -> None:
+        self._detector, self._searcher = detector, ThreadPoolExecutor(1)
         self._min_face_px = max(min_face_px(shape), max(shape) / _MAX_FACES_ACROSS)
         self._cell_px = self._min_face_px / _CELLS_A_FACE
         self._sweeps = (0.0, *detector.tilts)
@@ -54,7 +54,7 @@ class Search:
         self._next_s = self._next_sweep_s = 0.0
 
     def recheck(self, pose: Pose, at_once: bool = False) -> None:
-        """Look here in the next search, changed or not."""
+        """Include this place in the next search, changed or not."""
         self._suspects.append(pose)
         self._urgent |= at_once
 

@@ -11,10 +11,10 @@ from typing import Literal
 from cascades.errors import LiveRecogError
 from enroll.guided import Guidance, GuidedCapture
 from enroll.names import MAX_NAME_LENGTH, tidy_name
-from live_recog.api import Session
-from live_recog.capturing import capture_of, guide
 from live_recog.recognition.enrolment import Enrolment, Misfiled
+from live_recog.recognition.guided_capture import capture_of, guide
 from live_recog.results import FrameResult, Label, Sighting
+from live_recog.session import Session
 from live_recog.window.screen import BACKSPACE, ENTER, ESCAPE
 
 KEYS = "Q quit    E enrol    P panel    T this is...    N not this person    Click a face"
@@ -70,7 +70,7 @@ class Controls:
             self.face = by_track.get(self._clicked) or (kept if is_near else largest)
         if self._capture is None:
             return
-        self.guidance = guide(self._capture, result, self.session.looker, self.name)
+        self.guidance = guide(self._capture, result, self.session.analyser, self.name)
         if self.guidance.state == "done":
             self._add(partial(self.session.add_snapshots, self.name, self._capture.snapshots()))
         elif self.guidance.state == "abandoned":
@@ -133,7 +133,7 @@ class Controls:
                     self._add(partial(self.session.this_is, self.face, tidy_name(self.name)))
                 else:
                     self.session.gallery.check_lasting(self.name)
-                    self._capture = capture_of(self.face, self.session.looker)
+                    self._capture = capture_of(self.face, self.session.analyser)
             except LiveRecogError as error:
                 self._say(str(error))
 

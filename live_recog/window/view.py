@@ -9,7 +9,6 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.pose import Box
 from enroll.guided import Guidance
-from live_recog.explainer import Explainer
 from live_recog.overlay import panel
 from live_recog.overlay.labels import draw_result
 from live_recog.overlay.text import (
@@ -22,6 +21,7 @@ from live_recog.overlay.text import (
     paste_centred,
     text_picture,
 )
+from live_recog.recognition.explainer import Explainer
 from live_recog.results import FrameResult
 from live_recog.window.controls import KEYS, Controls
 
@@ -43,9 +43,11 @@ def draw_window(
     if controls.asking:
         question = f"{_QUESTIONS[controls.asking]} {controls.name[-32:]}_"
         paste_centred(video, text_picture(question, 24, INK, WHITE), video.shape[0] - 70)
-        if controls.face and controls.face.look:
+        if controls.face and controls.face.observation:
             # It may have left the picture, and the name is still for it.
-            crop = cv2.cvtColor(controls.face.look.face.portrait.crop(72, 1.4), cv2.COLOR_GRAY2BGR)
+            crop = cv2.cvtColor(
+                controls.face.observation.face.portrait.crop(72, 1.4), cv2.COLOR_GRAY2BGR
+            )
             paste(video, _padded(crop, 78, 78), 8, video.shape[0] - 92)
         keys = "Enter confirm    Esc cancel    Click another face"
     elif controls.questions:
@@ -57,7 +59,9 @@ def draw_window(
         _write(video, "Nobody is enrolled yet. Press E to enrol.", 12, 16)
     if controls.panel:
         face = controls.face or next(iter(result.faces), None)
-        seen = explainer.explain(face.look, recogniser) if face and face.look else None
+        seen = (
+            explainer.explain(face.observation, recogniser) if face and face.observation else None
+        )
         video = np.hstack([video, _padded(panel.draw_panel(seen), panel.WIDTH, video.shape[0])])
     return _with_bar(video, keys)
 

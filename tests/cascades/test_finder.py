@@ -34,29 +34,29 @@ def test_cutting_a_large_face_does_not_alias():
     assert cut(stripes, Pose(200 + 200j, 256), 64, 1.0).std() < 5
 
 
-def test_every_shipped_photo_has_one_face(looker):
-    assert [len(looker.real_faces(read_photo(path))) for path in FACES.rglob("*.png")] == [1] * 60
+def test_every_shipped_photo_has_one_face(analyser):
+    assert [len(analyser.real_faces(read_photo(path))) for path in FACES.rglob("*.png")] == [1] * 60
 
 
 @given(st.floats(-28, 28), st.floats(0.7, 2.2), st.floats(0.2, 1.0))
-def test_the_pose_follows_a_turn_a_zoom_and_dim_light(looker, degrees, zoom, light):
+def test_the_pose_follows_a_turn_a_zoom_and_dim_light(analyser, degrees, zoom, light):
     grey = room(("Ben", 255, 160))[:, :, 0]
-    upright = looker.real_faces(grey)[0][0].pose
+    upright = analyser.real_faces(grey)[0][0].pose
     matrix = cv2.getRotationMatrix2D((upright.centre.real, upright.centre.imag), degrees, zoom)
     moved = (cv2.warpAffine(grey, matrix, (640, 480), borderValue=110) * light).astype(np.uint8)
-    found = looker.real_faces(moved)[0][0].pose
+    found = analyser.real_faces(moved)[0][0].pose
     assert abs(found.centre - upright.centre) < 0.05 * found.width
     assert abs(found.axis / upright.axis / cmath.rect(zoom, -np.radians(degrees)) - 1) < 0.08
 
 
 @given(st.integers(1, 60), st.integers(1, 60), st.booleans())
-def test_tiny_blank_pictures_have_no_face(looker, height, width, cropped):
-    assert looker.real_faces(np.full((height, width), 90, np.uint8), cropped) == []
+def test_tiny_blank_pictures_have_no_face(analyser, height, width, cropped):
+    assert analyser.real_faces(np.full((height, width), 90, np.uint8), cropped) == []
 
 
-def test_a_tight_crop_is_aligned_like_the_whole_photo(looker):
-    whole = looker.real_faces(grey_of("Ben"))[0][1]
-    assert looker.real_faces(grey_of("Ben")[40:, 8:-8].copy(), cropped=True)[0][1] @ whole > 0.5
+def test_a_tight_crop_is_aligned_like_the_whole_photo(analyser):
+    whole = analyser.real_faces(grey_of("Ben"))[0][1]
+    assert analyser.real_faces(grey_of("Ben")[40:, 8:-8].copy(), cropped=True)[0][1] @ whole > 0.5
 
 
 def test_another_opencv_wheel_is_named_with_its_cure(monkeypatch):
@@ -65,7 +65,7 @@ def test_another_opencv_wheel_is_named_with_its_cure(monkeypatch):
         HaarDetector()
 
 
-def test_eyes_agree_with_bioid(data, looker):
+def test_eyes_agree_with_bioid(data, analyser):
     errors = []
     with (data / "bioid/eyes.csv").open() as file:
         for row in list(csv.DictReader(file))[::5]:
@@ -73,14 +73,14 @@ def test_eyes_agree_with_bioid(data, looker):
                 complex(int(row[f"{side}_x"]), int(row[f"{side}_y"])) for side in ("right", "left")
             ]
             grey = read_photo(data / "bioid" / row["path"])
-            landmarks = looker.finder.aligner.align(grey, looker.real_faces(grey)[0][0].pose)[0]
+            landmarks = analyser.finder.aligner.align(grey, analyser.real_faces(grey)[0][0].pose)[0]
             errors.append(np.abs(landmarks[:2] - eyes).max() / abs(eyes[0] - eyes[1]))
     assert np.median(errors) < 0.08
 
 
 @given(st.floats(1.0, 2.8), st.floats(0.7, 1.0), st.permutations(list(SUBJECTS)))
-def test_enrolment_sees_a_second_face_of_similar_size_at_any_scale(looker, scale, share, people):
+def test_enrolment_sees_a_second_face_of_similar_size_at_any_scale(analyser, scale, share, people):
     scene = room(
         (grey_of(people[0], 2, scale), 30, 80), (grey_of(people[1], 2, scale * share), 340, 80)
     )
-    assert len(looker.real_faces(scene[:, :, 0].copy())) == 2
+    assert len(analyser.real_faces(scene[:, :, 0].copy())) == 2

@@ -16,7 +16,7 @@ from enroll.schema import GalleryError
 from enroll.visits import list_visits, record_arrival
 from live_recog import Event, open_gallery
 from live_recog.demo.scene import FACES
-from live_recog.visit_log import VisitRecorder
+from live_recog.events.visit_log import VisitLog
 from tests.support import (
     COMMAND,
     assert_one_line,
@@ -119,11 +119,11 @@ def test_a_visit_that_a_crash_cut_off_does_not_read_as_still_here(cast):
 
 
 def test_an_open_visit_is_kept_fresh_and_goes_stale_without_that(cast, monkeypatch):
-    monkeypatch.setattr("live_recog.visit_log.HEARTBEAT_S", 0.01)
+    monkeypatch.setattr("live_recog.events.visit_log.HEARTBEAT_S", 0.01)
     an_hour_ago = datetime.now().astimezone() - timedelta(hours=1)
     record_arrival(cast.gallery, "Ada", an_hour_ago.timestamp() - 1)
-    with closing(VisitRecorder(cast.gallery)) as recorder:
-        recorder.publish(Event("arrival", "Ben", 1, an_hour_ago))
+    with closing(VisitLog(cast.gallery)) as writer:
+        writer.on_event(Event("arrival", "Ben", 1, an_hour_ago))
         eventually(lambda: [visit.cut_off for visit in list_visits(cast.gallery)] == [True, False])
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from cascades.errors import LiveRecogError
 from enroll.guided import MOST_SNAPSHOTS
 from enroll.quality import assess, pick_varied
-from live_recog.capturing import capture_of, guide
 from live_recog.eigenfaces.basis import unit
+from live_recog.recognition.guided_capture import capture_of, guide
 from tests.support import grey_of, names, photo_of, recording, room, standing, write_video
 
 
@@ -63,8 +63,8 @@ def test_a_poor_photo_is_enrolled_with_advice(empty, spoiled, advice):
     assert enrolment.added == 1
     assert advice in enrolment.advice[0].text
     assert (
-        assess(empty.identify(spoiled)[0].look.face).score
-        < assess(empty.identify(grey_of("Ben"))[0].look.face).score
+        assess(empty.identify(spoiled)[0].observation.face).score
+        < assess(empty.identify(grey_of("Ben"))[0].observation.face).score
     )
 
 
@@ -84,9 +84,9 @@ def test_picking_keeps_the_best_and_no_duplicates(seed, distinct, most):
 
 
 def capture_over(session, frames):
-    capture, steps = capture_of(None, session.looker, 2.0), []
+    capture, steps = capture_of(None, session.analyser, 2.0), []
     for result in session.watch(recording(frames)):
-        steps.append(guide(capture, result, session.looker, "Eve"))
+        steps.append(guide(capture, result, session.analyser, "Eve"))
         if steps[-1].state != "capturing":
             break
     return capture, steps

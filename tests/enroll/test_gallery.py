@@ -12,8 +12,8 @@ from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery, NameTaken
 from enroll.visits import list_visits, record_arrival
 from live_recog import open_gallery
-from live_recog.explainer import Explainer
-from live_recog.face_space import gallery_eigenfaces
+from live_recog.recognition.explainer import Explainer
+from live_recog.recognition.reconstruction import gallery_eigenfaces
 from tests.support import eventually, names, photo_of, run
 
 
@@ -36,7 +36,9 @@ def test_a_stored_gallery_of_format_1_opens_whole(tmp_path, monkeypatch, writabl
     assert [visit.name for visit in list_visits(session.gallery)] == ["李雷"]
     recogniser = session.refitter.fresh()
     assert recogniser.strictness == 2
-    assert recogniser.rejections_of(session.identify(photo_of("stranger"))[0].look.code[None])
+    assert recogniser.rejections_of(
+        session.identify(photo_of("stranger"))[0].observation.code[None]
+    )
     with session.gallery.database._connect() as stored:
         assert stored.execute("PRAGMA user_version").fetchone() == (2 if writable else 1,)
 
@@ -69,11 +71,11 @@ def test_a_damaged_correction_is_named_and_the_rest_works(cast, texture):
 
 
 def test_an_unreadable_gallery_is_reported_once_by_the_panel(cast, caplog):
-    explainer, recogniser = Explainer(cast.gallery, cast.looker.model), cast.refitter.fresh()
-    look = cast.identify(photo_of("Ben"))[0].look
+    explainer, recogniser = Explainer(cast.gallery, cast.analyser.model), cast.refitter.fresh()
+    observation = cast.identify(photo_of("Ben"))[0].observation
     cast.gallery.path.write_text("my diary")
     for _ in range(3):
-        assert explainer.explain(look, recogniser).closest[0].name == "Ben"
+        assert explainer.explain(observation, recogniser).closest[0].name == "Ben"
         eventually(lambda: caplog.records)
     assert len(caplog.records) == 1
 
@@ -109,11 +111,11 @@ def test_rename_keeps_the_face_and_never_merges(cast):
 
 
 def test_forgetting_leaves_no_byte(cast, tmp_path):
-    before = gallery_eigenfaces(cast.gallery, cast.looker.model)
+    before = gallery_eigenfaces(cast.gallery, cast.analyser.model)
     cast.enroll("Quixote Zebedee", [photo_of("stranger", n) for n in range(1, 9)])
     cast.rename("Quixote Zebedee", "Xanthippe Yew")
     record_arrival(cast.gallery, "Xanthippe Yew", time.time())
-    assert not np.allclose(gallery_eigenfaces(cast.gallery, cast.looker.model).mean, before.mean)
+    assert not np.allclose(gallery_eigenfaces(cast.gallery, cast.analyser.model).mean, before.mean)
     path = cast.gallery.path
     rows = sql(
         path, "SELECT png, landmarks, code FROM snapshots JOIN cache ON id = snapshot WHERE id > 20"
@@ -125,7 +127,7 @@ def test_forgetting_leaves_no_byte(cast, tmp_path):
     assert not [t for t in [*traces, b"uixote", b"anthippe"] if t in everything]
     assert list_visits(cast.gallery) == []
     assert names(cast.identify(photo_of("stranger"))) == []
-    assert np.allclose(gallery_eigenfaces(cast.gallery, cast.looker.model).mean, before.mean)
+    assert np.allclose(gallery_eigenfaces(cast.gallery, cast.analyser.model).mean, before.mean)
 
 
 def test_a_guest_is_erased_when_their_time_is_up(cast):

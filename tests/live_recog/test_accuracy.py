@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks import accuracy, clips, one_room, poor_cameras, protocol
 from enroll.photos import entries_in
-from live_recog.faceset import FaceSet
-from live_recog.sources.recorded import Recording
+from live_recog.recognition.labelled_faces import LabelledFaces
+from live_recog.video.recorded import Recording
 from tests.support import names
 
 
@@ -69,7 +69,7 @@ def test_a_poor_camera_costs_names_and_does_not_give_wrong_ones(data, camera):
 
 def test_a_few_people_with_many_snapshots_name_few_strangers(data, empty):
     faces, rng, named = (
-        FaceSet.of_tree(data / "orl", empty.looker, empty.refitter, False),
+        LabelledFaces.of_tree(data / "orl", empty.analyser, empty.refitter, False),
         np.random.default_rng(0),
         [],
     )
@@ -97,13 +97,9 @@ def test_a_stranger_in_the_same_room_is_not_named(data, enrolled, strangers):
 
 def test_video_does_better_than_stills(data):
     tally = accuracy.visits(data / "nuaa")
-    assert (
-        tally["stranger visits given a wrong name"]
-        == tally["member visits given a wrong name"]
-        == 0
-    )
-    assert tally["member visits named"] == tally["member visits"]
-    assert tally["member frames named in video"] > tally["member frames named as stills"]
+    assert tally["frames with a wrong name"] == 0
+    assert tally["visits named"] == tally["member visits"] > 0
+    assert tally["frames named"] > tally["frames named as stills"]
 
 
 def test_scenes_hold_almost_no_false_faces(data, cast):

@@ -14,9 +14,9 @@ import pytest
 
 from cascades.errors import LiveRecogError
 from live_recog.cli.outputs import Output
-from live_recog.recorder import Recorder
-from live_recog.sources.opening import open_source
-from live_recog.sources.recorded import Recording
+from live_recog.video.opening import open_source
+from live_recog.video.recorded import Recording
+from live_recog.video.writer import VideoWriter
 from tests.support import (
     COMMAND,
     assert_one_line,
@@ -128,11 +128,11 @@ def test_a_video_is_finished_before_the_disk_is_full(monkeypatch):
     free = iter(range(2_000_000, 0, -100_000))
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=next(free)))
     with (  # noqa: PT012
-        closing(Recorder(Path("b.mp4"), 30.0)) as recorder,
+        closing(VideoWriter(Path("b.mp4"), 30.0)) as writer,
         pytest.raises(LiveRecogError, match="disk is full"),
     ):
         for index in range(30):
-            recorder.write(room(), index / 30)
+            writer.write(room(), index / 30)
     assert frames_in("b.mp4") > 5
 
 

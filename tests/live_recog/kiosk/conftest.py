@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import httpx
 import pytest
 
-from live_recog.announcing import announcing
 from live_recog.kiosk.access import Access
 from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.serving import listen, web_server
-from live_recog.sources.recorded import Recording
-from live_recog.sources.replay import as_camera
+from live_recog.video.recorded import Recording
+from live_recog.video.replay import as_camera
 from tests.support import (
     COMMAND,
     SCREEN_KEY,
@@ -104,9 +103,8 @@ def stage(cast):
             yield room(*staged.placed, seed=number)
 
     def play():
-        with closing(cast.watch(as_camera(Recording(pictures, 15.0)))) as results:
-            for result in announcing(results, [staged.hub.announce]):
-                staged.hub.show(result)
+        with closing(as_camera(Recording(pictures, 15.0))) as source:
+            for _ in cast.tracker(listeners=[staged.hub]).play(source):
                 if stop.is_set():
                     return
 

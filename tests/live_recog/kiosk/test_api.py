@@ -107,10 +107,10 @@ def test_the_kiosk_a_loop_and_two_enrolments_share_a_gallery(cast, start_kiosk):
 
 def attempt(session, name, frames, keep=False):
     hub, results = Hub(session), session.watch(recording(frames))
-    hub.show(next(results))
+    hub.on_frame(next(results))
     started = hub.enrolment.start(name, keep, hub.visitors.current, hub.latest)
     for result in results:
-        hub.show(result)
+        hub.on_frame(result)
     eventually(lambda: started.status["state"] in ("done", "failed", "taken"))
     return started.status
 
@@ -151,10 +151,10 @@ def test_a_visitor_cannot_take_a_name(cast):
 def test_one_visitor_cannot_try_name_after_name(cast):
     hub, results = Hub(cast), cast.watch(recording(standing("stranger", 44) * 15))
     for name in ("Ada", "Ben", "Cleo"):
-        hub.show(next(results))
+        hub.on_frame(next(results))
         started = hub.enrolment.start(name, False, hub.visitors.current, hub.latest)
         while started.status["state"] == "capturing":
-            hub.show(next(results))
+            hub.on_frame(next(results))
         eventually(lambda started=started: started.status["state"] == "taken")
     with pytest.raises(LiveRecogError, match="too many tries"):
         hub.enrolment.start("Dev", False, hub.visitors.current, hub.latest)
@@ -175,7 +175,7 @@ def test_what_a_screen_is_sent_does_not_depend_on_the_gallerys_pictures(empty):
     def sent():
         hub = Hub(empty)
         result = next(empty.watch(recording(standing("stranger", 1))))
-        hub.show(result)
+        hub.on_frame(result)
         shown = Shown(result, hub.visitors.current, result.main_face)
         packet = Packer(hub).pack(shown, True, None)
         return json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])["insight"]
@@ -193,6 +193,6 @@ def test_a_visitor_who_moves_about_gets_their_turn_back(data, empty):
             forth = list(frames)
         hub, turns = Hub(empty), []
         for result in empty.watch(recording(forth + forth[::-1] + forth[:1] * 10)):
-            hub.show(result)
+            hub.on_frame(result)
             turns += [hub.visitors.current.number] if hub.visitors.current else []
         assert turns[-1] == turns[0], clip

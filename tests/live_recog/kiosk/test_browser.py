@@ -8,7 +8,7 @@ from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.serving import listen, web_server
 from live_recog.results import FrameResult
-from live_recog.sources.frame import Frame
+from live_recog.video.frame import Frame
 from tests.support import SCREEN_KEY, TOKEN, photo_of, sees, standing
 
 MARKUP = "<img src=x onerror=alert(1)>李雷"
@@ -119,7 +119,7 @@ def test_the_page_outlives_the_camera(cast, open_page):
 
     def play():
         while not stop.wait(0.05):
-            hub.show(FrameResult(Frame.of(0, 0, picture, notice[0]), ()))
+            hub.on_frame(FrameResult(Frame.of(0, 0, picture, notice[0]), ()))
 
     threading.Thread(target=play, daemon=True).start()
     with (

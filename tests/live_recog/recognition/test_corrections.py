@@ -9,10 +9,18 @@ from cascades.errors import LiveRecogError
 from enroll.video import video_frames
 from enroll.visits import list_visits, record_arrival
 from live_recog import Reason, open_gallery
-from live_recog.announcing import announcing
 from live_recog.eigenfaces.features import texture
-from live_recog.visit_log import VisitRecorder
-from tests.support import assert_one_line, names, photo_of, recording, room, run, standing
+from live_recog.events.visit_log import VisitLog
+from tests.support import (
+    EventList,
+    assert_one_line,
+    names,
+    photo_of,
+    recording,
+    room,
+    run,
+    standing,
+)
 
 
 def face_of(session, who, number=2):
@@ -125,11 +133,9 @@ def test_enrolling_the_same_video_again_undoes_a_mistaken_correction(data, empty
 
 def visits_after(session, frames, correct_at, face_at):
     """Says "not this person" at one frame, of the face that was in view at another."""
-    events, faces = [], []
-    with closing(VisitRecorder(session.gallery)) as recorder:
-        for result in announcing(
-            session.watch(recording(frames)), [recorder.publish, events.append]
-        ):
+    events, faces = EventList(), []
+    with closing(VisitLog(session.gallery)) as writer:
+        for result in session.tracker(listeners=[writer, events]).play(recording(frames)):
             faces.append(result.main_face)
             if result.frame.index == correct_at:
                 session.not_this_person(faces[face_at])

@@ -50,16 +50,16 @@ def test_one_lucky_photo_of_a_stranger_brings_none_of_theirs_in(data, empty, enr
 
 @settings(max_examples=10)
 @given(st.permutations(range(8)), st.sampled_from(["Ada", "Dev", "stranger"]))
-def test_the_order_of_the_photos_does_not_matter(looker, order, who):
+def test_the_order_of_the_photos_does_not_matter(analyser, order, who):
     photos = [photo_of("other"), *(photo_of(who, number) for number in range(1, 8))]
-    takes = read_takes([photos[n] for n in order], looker)[0]
-    found = select(takes, looker.background.encode([]), looker.model)
+    takes = read_takes([photos[n] for n in order], analyser)[0]
+    found = select(takes, analyser.background.encode([]), analyser.model)
     assert [note.source for note in found.skipped] == [str(photos[0])]
 
 
 @pytest.mark.parametrize(("name", "own", "strays"), [("gatech", 99, 95), ("lfw", 90, 96)])
-def test_variety_gets_in_and_strays_do_not(data, looker, name, own, strays):
-    rates = enrolment.rates(enrolment.takes_by_person(data / name, looker), looker.model, 100)
+def test_variety_gets_in_and_strays_do_not(data, analyser, name, own, strays):
+    rates = enrolment.rates(enrolment.takes_by_person(data / name, analyser), analyser.model, 100)
     assert rates["own photos kept, of 8"] >= own
     assert rates["stray among 8 skipped"] >= strays
     assert rates["crowd refused"] >= 98

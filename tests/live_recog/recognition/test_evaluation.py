@@ -1,7 +1,7 @@
 import json
 
-from live_recog.faceset import FaceSet
 from live_recog.recognition.evaluation import evaluate
+from live_recog.recognition.labelled_faces import LabelledFaces
 from tests.support import grey_of, photo_of, run
 
 
@@ -10,7 +10,7 @@ def test_one_capture_is_never_tested_against_itself(empty):
         empty.add_snapshots(
             who, [empty.identify(photo_of(who, n))[0].snapshots[0] for n in range(1, 7)]
         )
-    found = evaluate(FaceSet.of_gallery(empty.refitter))
+    found = evaluate(LabelledFaces.of_gallery(empty.refitter))
     assert found.members == []
     assert len(found.strangers) == 12
     assert "one sitting" in found.retake["Ada"]
@@ -18,12 +18,12 @@ def test_one_capture_is_never_tested_against_itself(empty):
 
 def test_near_copies_are_never_tested_against_each_other(empty):
     assert empty.enroll("Ben", [grey_of("Ben", 2, scale) for scale in (0.7, 1.0, 2.0)]).added > 1
-    assert evaluate(FaceSet.of_gallery(empty.refitter)).members == []
+    assert evaluate(LabelledFaces.of_gallery(empty.refitter)).members == []
 
 
 def test_one_face_under_two_names_shows_as_a_confusion(cast):
     cast.enroll("Twin", [photo_of("Ben", number) for number in (2, 4, 6)])
-    confusions = evaluate(FaceSet.of_gallery(cast.refitter)).confusions
+    confusions = evaluate(LabelledFaces.of_gallery(cast.refitter)).confusions
     assert {frozenset(confusion[:2]) for confusion in confusions} == {frozenset({"Ben", "Twin"})}
 
 
@@ -34,9 +34,9 @@ def test_it_follows_corrections(cast):
 
 
 def test_it_follows_the_saved_strictness_and_so_does_the_report(cast, tmp_path):
-    usual = evaluate(FaceSet.of_gallery(cast.refitter))
+    usual = evaluate(LabelledFaces.of_gallery(cast.refitter))
     cast.gallery.store_setting("strictness", "0.01")
-    strict = evaluate(FaceSet.of_gallery(cast.refitter))
+    strict = evaluate(LabelledFaces.of_gallery(cast.refitter))
     assert strict.threshold == cast.refitter.fresh().threshold > usual.threshold
     assert strict.named < usual.named
     run("report", "--output", "page.html")

@@ -52,8 +52,8 @@ def test_stricter_means_a_higher_threshold(percent, more):
     assert calibration.threshold(percent) > calibration.threshold(percent + more)
 
 
-def test_a_mirror_image_only_flips_the_asymmetry(looker):
-    portrait = looker.real_faces(grey_of("Ben"))[0][0].portrait
+def test_a_mirror_image_only_flips_the_asymmetry(analyser):
+    portrait = analyser.real_faces(grey_of("Ben"))[0][0].portrait
     mirrored = Portrait(
         portrait.grey[:, ::-1].copy(), (143 - portrait.landmarks.conj())[[1, 0, 2, 4, 3]]
     )
@@ -123,28 +123,32 @@ def test_both_ways_of_solving_give_the_ridge_template(snapshots):
 
 
 @pytest.fixture(scope="module")
-def crowd(data, looker):
+def crowd(data, analyser):
     """One code each for 300 real people."""
     photos = {line.split("/")[0]: line for line in (data / "lfw/train.txt").read_text().split()}
-    found = (looker.looks(read_photo(data / "lfw" / path)) for path in list(photos.values())[:320])
-    return np.array([looks[0].code for looks in found if looks and looks[0].is_face])[:300]
+    found = (
+        analyser.analyse(read_photo(data / "lfw" / path)) for path in list(photos.values())[:320]
+    )
+    return np.array(
+        [observations[0].code for observations in found if observations and observations[0].is_face]
+    )[:300]
 
 
-def among(crowd, looker):
-    own = [looker.looks(grey_of(who, number))[0].code for who in CAST for number in (1, 3, 5)]
+def among(crowd, analyser):
+    own = [analyser.analyse(grey_of(who, number))[0].code for who in CAST for number in (1, 3, 5)]
     everyone, counts = [*map(str, range(len(crowd))), *CAST], [1] * len(crowd) + [3] * len(CAST)
-    return Recogniser.fit(looker.model, everyone, counts, np.vstack([crowd, own]))
+    return Recogniser.fit(analyser.model, everyone, counts, np.vstack([crowd, own]))
 
 
-def test_it_works_among_300_real_people(crowd, looker):
-    recogniser = among(crowd, looker)
-    found = [names(recogniser.label(looker.looks(grey_of(who)))) for who in ("Ben", "stranger")]
+def test_it_works_among_300_real_people(crowd, analyser):
+    recogniser = among(crowd, analyser)
+    found = [names(recogniser.label(analyser.analyse(grey_of(who)))) for who in ("Ben", "stranger")]
     assert found == [["Ben"], []]
 
 
-def test_scoring_only_the_likeliest_changes_no_answer(crowd, looker, monkeypatch):
-    recogniser = among(crowd, looker)
-    probes = np.array([looker.looks(grey_of(who))[0].code for who in CAST])
+def test_scoring_only_the_likeliest_changes_no_answer(crowd, analyser, monkeypatch):
+    recogniser = among(crowd, analyser)
+    probes = np.array([analyser.analyse(grey_of(who))[0].code for who in CAST])
     quick = recogniser.decide(probes)
     monkeypatch.setattr("live_recog.eigenfaces.cues._CANDIDATES", 304)
     for who, found, full in zip(CAST, quick, recogniser.decide(probes), strict=True):

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from live_recog import Label, open_gallery, visit_events
 from live_recog.demo.scene import CAST, scene
-from live_recog.loop import run_loop
-from live_recog.sources.replay import as_camera
+from live_recog.pipeline import Pipeline
 from live_recog.tracking.evidence import HOLD, Evidence
+from live_recog.video.replay import as_camera
 from tests.support import SUBJECTS, grey_of, names, photo_of, recording, room, standing
 
 
@@ -30,8 +30,9 @@ def test_the_demo_shows_every_kind_of_label_without_flicker(cast):
 def test_no_name_crosses_a_cut(cast):
     order = [who for pair in itertools.permutations(SUBJECTS, 2) for who in pair]
     frames = [frame for who in order for frame in standing(who, 4)]
-    for result in cast.watch(recording(frames)):
-        assert names(result.faces) in ([], [order[result.frame.index // 4]])
+    shown = [names(result.faces) for result in cast.watch(frames)]
+    assert all(found in ([], [order[n // 4]]) for n, found in enumerate(shown))
+    assert shown[3::4] == [[who] * (who in CAST) for who in order]
 
 
 @settings(max_examples=12)
@@ -89,8 +90,8 @@ def test_a_newcomer_is_boxed_and_named_promptly(cast, lead):
 def scoring(cast, margin):
     """A stranger's code, blended with Ben's until it scores this much above the threshold."""
     recogniser = cast.refitter.fresh()
-    stranger = cast.identify(photo_of("stranger", 1))[0].look.code
-    ben = cast.identify(photo_of("Ben"))[0].look.code
+    stranger = cast.identify(photo_of("stranger", 1))[0].observation.code
+    ben = cast.identify(photo_of("Ben"))[0].observation.code
     mixes = np.linspace(stranger, ben, 200)
     return next(
         mix
@@ -101,8 +102,8 @@ def scoring(cast, margin):
 
 def labels_along(cast, evidence, codes, step_s):
     recogniser, labels = cast.refitter.fresh(), []
-    for look, code in enumerate(codes):
-        evidence.add(code, 1.0, look * step_s)
+    for n, code in enumerate(codes):
+        evidence.add(code, 1.0, n * step_s)
         evidence.decide(recogniser)
         labels.append(Label.of(evidence.decision, evidence.checking))
     return labels
@@ -110,16 +111,16 @@ def labels_along(cast, evidence, codes, step_s):
 
 def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
     """Every hundredth look passes the threshold on its own, as the default strictness allows."""
-    usual = [cast.identify(photo_of("stranger", n))[0].look.code for n in range(1, 11)]
+    usual = [cast.identify(photo_of("stranger", n))[0].observation.code for n in range(1, 11)]
     lucky = scoring(cast, 1)
-    codes = [lucky if look % 100 == 50 else usual[look // 7 % 10] for look in range(1200)]
+    codes = [lucky if n % 100 == 50 else usual[n // 7 % 10] for n in range(1200)]
     assert Label.KNOWN not in labels_along(cast, Evidence(), codes, 0.25)
 
 
 def test_a_track_that_takes_over_from_a_strangers_must_wait_for_a_narrow_pass(cast):
     codes = [scoring(cast, 1.5)] * 10
     assert labels_along(cast, Evidence(), codes, 0.25).index(Label.KNOWN) == 1
-    assert labels_along(cast, Evidence(doubted=True), codes, 0.25).index(Label.KNOWN) == 8
+    assert labels_along(cast, Evidence(follows_stranger=True), codes, 0.25).index(Label.KNOWN) == 8
 
 
 @pytest.mark.parametrize("step_s", [0.1, 0.25, 0.8])
@@ -140,10 +141,10 @@ def test_a_stricter_setting_applies_at_once_to_a_name_that_is_up(cast):
 
 def test_good_looks_outweigh_poor_ones(cast):
     evidence = Evidence()
-    for look, (who, quality) in enumerate([("stranger", 0.02), ("Ben", 1.0)] * 4):
-        evidence.add(cast.identify(photo_of(who))[0].look.code, quality, look / 4)
+    for n, (who, quality) in enumerate([("stranger", 0.02), ("Ben", 1.0)] * 4):
+        evidence.add(cast.identify(photo_of(who))[0].observation.code, quality, n / 4)
     assert (
-        evidence.code @ cast.identify(photo_of("Ben"))[0].look.code
+        evidence.code @ cast.identify(photo_of("Ben"))[0].observation.code
         > 0.95 * evidence.code @ evidence.code
     )
 
@@ -168,7 +169,7 @@ def test_slow_labelling_drops_no_video_and_carries_no_name(cast):
         return cast.refitter.latest()
 
     with closing(as_camera(recording(frames))) as source:
-        results = list(itertools.islice(run_loop(source, cast.looker, slowly), 75))
+        results = list(itertools.islice(Pipeline(cast.analyser, slowly, "slow").play(source), 75))
     assert len(steps) < len(results) / 2
     named = [result for result in results if names(result.faces)]
     assert named

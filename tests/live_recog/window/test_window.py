@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from live_recog.explainer import Explainer
 from live_recog.overlay.fonts import base_font, font_for
 from live_recog.overlay.labels import draw_labels
 from live_recog.overlay.text import GREEN, WHITE, text_picture
+from live_recog.recognition.explainer import Explainer
 from live_recog.window.controls import Controls
 from live_recog.window.view import draw_window, in_frame
 from tests.support import (
@@ -29,7 +29,7 @@ from tests.support import (
 
 def drive(session, frames, keys):
     """Presses or clicks `keys[n]` at frame n, and gives what the window showed at each frame."""
-    explainer, shown = Explainer(session.gallery, session.looker.model), []
+    explainer, shown = Explainer(session.gallery, session.analyser.model), []
     with closing(Controls(session)) as controls:
         for result in session.watch(recording(frames)):
             controls.see(result)
@@ -104,7 +104,7 @@ def test_a_click_chooses_the_face_for_the_keys_and_the_panel(empty):
     controls, shown = drive(empty, pair(50), {10: "p", 20: [515 + 230j], 30: "tEve\n"})
     assert (marked_side(shown[19]), marked_side(shown[29])) == ({"left"}, {"right"})
     assert names(empty.identify(photo_of("stranger"))) == ["Eve"]
-    crop = cv2.resize(controls.face.look.face.portrait.crop(), (128, 128))
+    crop = cv2.resize(controls.face.observation.face.portrait.crop(), (128, 128))
     assert np.array_equal(shown[-1][58:186, 656:784, 0], crop)
 
 

@@ -1,0 +1,19 @@
+"""The cameras command."""
+
+from typing import TYPE_CHECKING
+
+from live_recog.cli.terminal import say
+
+if TYPE_CHECKING:
+    pass
+
+
+def cameras() -> None:
+    """List this machine's cameras."""
+    from live_recog.video.cameras import list_cameras
+
+    found = list_cameras()
+    for camera in found:
+        print(f"{camera.index}  {camera.name}  {camera.stable_path or ''}".rstrip())
+    if not found:
+        say("No camera was found. Plug one in, or run: live-recog demo")

@@ -1,0 +1,1 @@
+"""Arrivals and departures, and the listeners that store and publish them."""

@@ -1,0 +1,105 @@
+"""One camera: its frames go to a tracker, and the results to listeners. Every command runs this."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import count
+from typing import Self
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+from cascades.threads import one_thread
+from live_recog.events.presence import Event, Presence
+from live_recog.recognition.analyser import FaceAnalyser
+from live_recog.recognition.recogniser import Recogniser
+from live_recog.results import FrameResult
+from live_recog.tracking.tracker import Tracker
+from live_recog.video.frame import Frame, Source
+
+_PATIENCE_S = 0.03  # how long a live frame waits for its own labels
+
+
+class Listener:
+    """Hears what a pipeline finds. Override either method. Both hold up the next frame."""
+
+    finished = False
+    """Set it to end the run, as the window does when it is closed."""
+
+    def on_frame(self, result: FrameResult) -> None:
+        """Called for every frame, after that frame's events."""
+
+    def on_event(self, event: Event) -> None:
+        """Called for each arrival, departure and withdrawal."""
+
+
+class Pipeline:
+    """Use it from one thread at a time. Closing it makes everyone who is still here depart."""
+
+    def __init__(
+        self,
+        analyser: FaceAnalyser,
+        recogniser: Callable[[], Recogniser],
+        camera: str,
+        listeners: Sequence[Listener] = (),
+    ) -> None:
+        """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
+        self._recogniser, self._listeners = recogniser, listeners
+        self._tracker, self._presence = Tracker(analyser, camera), Presence()
+        self._indices, self._began = count(), time.monotonic()
+
+    def update(self, frame_bgr: Array, time_s: float | None = None) -> FrameResult:
+        """Label one frame. `time_s` is its time in seconds from any start, by default now."""
+        if time_s is None:
+            time_s = time.monotonic() - self._began
+        if not math.isfinite(time_s):
+            raise LiveRecogError(
+                f"A frame's time cannot be {time_s}. Pass seconds, or leave it out."
+            )
+        return self._announce(self._label(Frame.of(next(self._indices), float(time_s), frame_bgr)))
+
+    def play(self, source: Source) -> Generator[FrameResult, None, None]:
+        """Label a source's frames, until it ends or a listener has finished. Then it closes."""
+        with self:
+            for result in self._keeping_up(source) if source.live else map(self._label, source):
+                yield self._announce(result)
+                if any(listener.finished for listener in self._listeners):
+                    return
+
+    def close(self) -> None:
+        self._tell(self._presence.finish())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _label(self, frame: Frame) -> FrameResult:
+        with one_thread("blas"):
+            return self._tracker.update(frame, self._recogniser())
+
+    def _keeping_up(self, source: Source) -> Iterator[FrameResult]:
+        """If labelling falls behind, the newest frame goes out with the labels that still fit."""
+        working: Future[FrameResult] | None = None
+        latest: FrameResult | None = None
+        with ThreadPoolExecutor(1) as worker:
+            for frame in source:
+                if working is not None and working.done():
+                    latest, working = working.result(), None
+                if working is None:
+                    working = worker.submit(self._label, frame)
+                    if wait([working], _PATIENCE_S).done:
+                        latest, working = working.result(), None
+                yield self._tracker.carry_over(latest, frame)
+
+    def _announce(self, result: FrameResult) -> FrameResult:
+        self._tell(self._presence.update(result))
+        for listener in self._listeners:
+            listener.on_frame(result)
+        return result
+
+    def _tell(self, events: Iterable[Event]) -> None:
+        for event in events:
+            for listener in self._listeners:
+                listener.on_event(event)

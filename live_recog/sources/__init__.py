@@ -1,1 +1,0 @@
-"""Where frames come from: cameras, streams, videos and folders."""

@@ -1,0 +1,85 @@
+"""Which track each face belongs to. No pixels are seen here.
+
+A track goes on only while each observation is like its earlier ones, wherever the pixels have led
+it. So neither a cut nor a crossing can hand a name to someone else.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from cascades.pose import Pose
+from live_recog.recognition.model import Model
+from live_recog.recognition.recogniser import Recogniser
+from live_recog.results import Label
+from live_recog.tracking.evidence import Evidence
+from live_recog.tracking.track import Measurement, Motion, Track
+
+_HIDDEN_S = 0.5  # how long a track survives observations that are not a face
+_REMEMBERED_S = 2.0  # how long a lost track can be taken up again
+
+
+class Association:
+    """For each frame, call `move`, then `confirm` and `place` with what was observed."""
+
+    def __init__(self, model: Model, numbers: Iterator[int]) -> None:
+        self._model, self._numbers = model, numbers
+        self.tracks: list[Track] = []
+        self._lost: list[Track] = []
+        self._vacated: list[Pose] = []
+
+    def move(self, motions: Mapping[Track, Motion | None], time_s: float) -> list[Track]:
+        """Takes where each track's face went, if anywhere. Returns those to observe now."""
+        self._lost = [each for each in self._lost if time_s - each.observed_at_s < _REMEMBERED_S]
+        for track, motion in motions.items():
+            if motion:
+                track.motion = motion
+            else:
+                self._lose(track)
+        # Where two tracks have met on one face, it belongs to the one that has changed less.
+        kept: list[Track] = []
+        for track in sorted(self.tracks, key=lambda track: -track.motion.like_last_frame):
+            if any(track.pose.overlaps(other.pose) for other in kept):
+                self._lose(track)
+            else:
+                kept.append(track)
+        return [track for track in self.tracks if track.observation_is_due(time_s)]
+
+    def confirm(
+        self, track: Track, seen: Measurement, recogniser: Recogniser, time_s: float
+    ) -> bool:
+        """Whether what was seen at a track's place is still its face. If not, the track is lost."""
+        likeness, name = self._model.likeness, track.evidence.decision.name
+        least = likeness.turned_face if track.motion.is_smooth else likeness.same_face
+        same = track.likeness(seen.code) > least or bool(
+            name and seen.is_face and recogniser.decide(seen.code[None])[0].name == name
+        )
+        if same and (seen.is_face or time_s - track.face_at_s <= _HIDDEN_S):
+            track.add(seen, time_s)
+            return True
+        self._lose(track)
+        return False
+
+    def place(self, seen: Measurement, time_s: float) -> Track:
+        """Give a face that no track followed to the lost track that it is like, or to a new one."""
+        track = max(self._lost, key=lambda lost: lost.likeness(seen.code), default=None)
+        if track and track.likeness(seen.code) > self._model.likeness.same_face:
+            self._lost.remove(track)
+            track.add(seen, time_s)
+        else:
+            follows_stranger = any(
+                lost.label is Label.UNKNOWN and lost.pose.overlaps(seen.pose) for lost in self._lost
+            )
+            track = Track(
+                next(self._numbers), self._model, seen, time_s, Evidence(follows_stranger)
+            )
+        self.tracks.append(track)
+        return track
+
+    def take_vacated(self) -> list[Pose]:
+        """Where tracks have been lost since the last call."""
+        vacated, self._vacated = self._vacated, []
+        return vacated
+
+    def _lose(self, track: Track) -> None:
+        self.tracks.remove(track)
+        self._lost.append(track)
+        self._vacated.append(track.pose)

@@ -1,0 +1,49 @@
+"""What every source gives."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+import cv2
+
+from cascades.arrays import Array
+from cascades.errors import LiveRecogError
+from enroll.intake import grey_pixels
+from enroll.photos import UnreadablePhoto
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    index: int
+    time_s: float
+    """Since the source began."""
+    bgr: Array
+    grey: Array
+    notice: str | None = None
+    """Set when there is no true picture, to say why. The frame is then blank."""
+    captured_at: float = field(default_factory=time.time)
+
+    @classmethod
+    def of(cls, index: int, time_s: float, picture: Array, notice: str | None = None) -> "Frame":
+        """From a BGR or grey uint8 picture."""
+        try:
+            grey = grey_pixels(picture)
+        except UnreadablePhoto as error:
+            raise LiveRecogError(f"Cannot read frame {index}: {error}") from None
+        bgr = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR) if picture.size == grey.size else picture
+        return cls(index, time_s, bgr[:, :, :3] if bgr.shape[2] > 3 else bgr, grey, notice)
+
+
+@runtime_checkable
+class Source(Protocol):
+    @property
+    def fps(self) -> float: ...
+
+    @property
+    def live(self) -> bool:
+        """Whether frames that are not taken in time are dropped."""
+
+    def __iter__(self) -> Iterator[Frame]: ...
+
+    def close(self) -> None: ...
