@@ -37,6 +37,12 @@ def test_imports_point_one_way(folder, forbidden):
     assert not [name for name in imports_of(folder) if re.match(forbidden, name)]
 
 
+@pytest.mark.parametrize("name", ["association", "evidence", "names", "track"])
+def test_identity_along_a_track_sees_no_pixels(name):
+    source = (ROOT / "live_recog" / "tracking" / f"{name}.py").read_text(encoding="utf-8")
+    assert not re.search(r"cv2|grey|portrait|Frame|Observation\b(?!`)", source)
+
+
 def test_weights_stay_under_ten_megabytes():
     weights = [*ROOT.glob("cascades/weights/*"), *ROOT.glob("live_recog/*/weights/*")]
     assert 0 < sum(path.stat().st_size for path in weights) < 10**7
@@ -75,7 +81,7 @@ def test_links_in_the_docs_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-@pytest.mark.parametrize("name", ["stages", "budgets", "scale", "speed", "classic"])
+@pytest.mark.parametrize("name", ["stages", "budgets", "scale", "speed", "classic", "tracking"])
 def test_the_benchmarks_that_no_test_runs_still_import(name):
     assert callable(importlib.import_module(f"benchmarks.{name}").main)
 

@@ -1,11 +1,6 @@
 """The cameras command."""
 
-from typing import TYPE_CHECKING
-
 from live_recog.cli.terminal import say
-
-if TYPE_CHECKING:
-    pass
 
 
 def cameras() -> None:

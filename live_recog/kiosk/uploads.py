@@ -5,7 +5,8 @@ import ctypes
 import platform
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from tempfile import SpooledTemporaryFile
+from typing import TypeVar, cast
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -26,7 +27,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 def upload_of(file: UploadFile) -> Upload:
     # Some decoders take their own copy of the file.
     allowed = limits.MAX_DECODING_BYTES - (file.size or 0)
-    return Upload(file.filename or "photo", file.file, allowed)
+    # A spooled file moves to disk once it is asked for its descriptor, and Pillow asks. So Pillow
+    # gets the buffer inside it, which `tempfile` documents.
+    buffer = cast("SpooledTemporaryFile[bytes]", file.file)._file
+    return Upload(file.filename or "photo", buffer, allowed)
 
 
 class PhotoWorker:

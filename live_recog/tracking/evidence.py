@@ -15,16 +15,13 @@ from live_recog.recognition.recogniser import Recogniser
 _MEMORY_S = 60.0
 _RECENT_S = 0.5
 _MIN_STEP_S = 0.02
-_FULL_STEP_S = 0.3  # observations closer together than this repeat each other, so count for less
 _CHECKING_S = 0.5
 _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
 _EARLY_MARGIN = 2.0  # needed at the first observation, and gone once checking is over
 _RECENT_MARGIN = 4.0  # lets someone whose track began badly be named on the recent mean alone
 HOLD = 1.0  # a name stays until the score falls this far
-_CONTRADICTION = 2.0  # or until the recent mean falls this far
 _POOR = 0.5  # of the track's usual quality, as behind a hand: too poor to deny a name alone
-_FADING = 0.5  # a second: how fast the clearest observation gives way to later ones
 
 
 class _Mean:
@@ -34,7 +31,7 @@ class _Mean:
         self.quality = 0.0
 
     def add(self, code: Array, quality: float, step_s: float) -> None:
-        weight = quality * min(step_s, _FULL_STEP_S)
+        weight = quality * step_s
         self._weight = self._weight * math.exp(-step_s / self._memory_s) + weight
         self.code = self.code + (code - self.code) * np.float32(weight / self._weight)
         self.quality += (quality - self.quality) * weight / self._weight
@@ -54,7 +51,7 @@ class Evidence:
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
         self._span: tuple[float, float] | None = None
         self._latest: Array = np.zeros(1, np.float32)
-        self._clearest: tuple[Array, float, float] | None = None  # signature, score and time
+        self._clearest: tuple[Array, float] | None = None  # signature and score
         self._threshold = math.inf
         self.rejections: dict[int, str] = {}
         """The ids and names of corrections that were made of this face. They last for the track."""
@@ -105,7 +102,7 @@ class Evidence:
         def upheld(decision: Decision) -> bool:
             return (
                 decision.name is not None
-                and decision.name == recent.at(threshold - _CONTRADICTION).name
+                and decision.name == recent.at(threshold - HOLD).name
                 and (decision.name == latest.name or (same_face and not latest.name))
             )
 
@@ -115,6 +112,6 @@ class Evidence:
         self.checking = bool(unsettled and recogniser.names)
         self.shaky = bool(self.decision.name and not (recent.name and latest.name and same_face))
         self._threshold = threshold
-        _, best, at_s = self._clearest or (None, -math.inf, last)
-        if self.decision.name and latest.name and latest.score >= best - _FADING * (last - at_s):
-            self._clearest = signature, latest.score, last
+        best = self._clearest[1] if self._clearest else -math.inf
+        if self.decision.name and latest.name and latest.score >= best:
+            self._clearest = signature, latest.score

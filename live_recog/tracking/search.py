@@ -26,7 +26,6 @@ _SWEEP_EVERY_S = 0.8
 _MAX_FACES_ACROSS = 26
 _CELLS_A_FACE = 6  # across the smallest face
 _CHANGE = 0.12  # of a cell's brightness: well above sensor noise, which the cell averages away
-_MIN_CHANGED_CELLS = 9
 _MARGIN_CELLS = 3
 _CUT_SHARE = 0.2  # of the cells, from one frame to the next
 # Most change is a followed person's own hands and body, within this many face widths of them.
@@ -72,10 +71,7 @@ class Search:
             found = self._detect(grey, whole)
         elif self._urgent or cv2.countNonZero(_changed(cells, previous)) > _CUT_SHARE * cells.size:
             self._next_s = time_s + _EVERY_S
-            regions = self._regions(cells, followed)
-            hits = self._detect(grey, regions, quick=True)
-            enough = followed or any(not hit.faint for hit in hits)
-            found += hits if enough else self._detect(grey, regions)
+            found += self._detect(grey, self._regions(cells, followed), quick=True)
         elif time_s >= self._next_s:
             self._next_s = time_s + _EVERY_S
             regions = self._regions(cells, followed)
@@ -111,18 +107,17 @@ class Search:
         regions = []
         for x, y, width, height in cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist():
             area = np.s_[y : y + height, x : x + width]
-            if solid[area].sum() >= _MIN_CHANGED_CELLS:
-                self._searched[area] = cells[area]
-                x, y, width, height = (round(n * self._cell_px) for n in (x, y, width, height))
-                margin_px = _MARGIN_CELLS * self._cell_px
-                nearer = [
-                    _IN_FRONT * pose.width
-                    for pose in followed
-                    if y + margin_px > pose.centre.imag - pose.width / 2
-                    and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px
-                    < _REACH * pose.width
-                ]
-                regions.append(_Region((x, y, width, height), max([self._min_face_px, *nearer])))
+            self._searched[area] = cells[area]
+            x, y, width, height = (round(n * self._cell_px) for n in (x, y, width, height))
+            margin_px = _MARGIN_CELLS * self._cell_px
+            nearer = [
+                _IN_FRONT * pose.width
+                for pose in followed
+                if y + margin_px > pose.centre.imag - pose.width / 2
+                and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px
+                < _REACH * pose.width
+            ]
+            regions.append(_Region((x, y, width, height), max([self._min_face_px, *nearer])))
         return regions
 
     def _detect(

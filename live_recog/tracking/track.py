@@ -13,7 +13,6 @@ from live_recog.tracking.evidence import Evidence
 UNCHANGED = 0.9
 """Patches that are more alike than this show one face. No two people's have passed 0.86."""
 
-_DRIFTED = 0.7  # a patch that has slowly become this unlike the last observed one
 _SAME_PICTURE = 0.97  # patches this alike are not even halfway through a dissolve
 _OBSERVE_EVERY_S = (0.8, 0.25, 0.09)
 
@@ -75,20 +74,18 @@ class Track:
         return Label.of(self.decision, self.evidence.checking)
 
     def observation_is_due(self, time_s: float) -> bool:
-        """At once if the face has jumped or drifted. Otherwise a name is checked more often if it
-        is shaky or its face has changed, and most often if both.
+        """At once if the face has jumped. Otherwise a name is checked more often if it is shaky or
+        its face has changed, and most often if both.
         """
-        if not self.motion.is_smooth or self.motion.like_last_observed < _DRIFTED:
+        if not self.motion.is_smooth:
             return True
         doubts = self.evidence.shaky + (self.motion.like_last_observed < _SAME_PICTURE)
         pace = {Label.CHECKING: 2, Label.UNKNOWN: 1}.get(self.label, doubts)
         return time_s - self.observed_at_s >= _OBSERVE_EVERY_S[pace]
 
     def likeness(self, code: Array) -> float:
-        """To the last observation or to the whole track. Above `same_face`, it is this face."""
+        """To the last observation. Above `same_face`, it is this face."""
         signature = self._model.background.signature(code)
         if self.evidence.likeness_to_clearest(signature) < self._model.likeness.other_face:
             return 0.0
-        whole = self._model.background.signature(self.evidence.code)
-        # Means are smoother than single observations, so strangers come closer to them.
-        return float(max(signature @ self._signature, signature @ whole - 0.1))
+        return float(signature @ self._signature)

@@ -149,11 +149,14 @@ def shown(monkeypatch):
     monkeypatch.setattr(cv2, "imshow", lambda _, picture: pictures.append(picture))
     monkeypatch.setattr(cv2, "waitKey", lambda _: -1)
 
-    class Capture(real):
-        def __init__(self, source, *options):
-            super().__init__(video if source == 0 else source, *options)
+    class Opener(type):  # a real subclass of VideoCapture crashes Python when it is collected
+        def __call__(cls, source, *options):
+            return real(video if source == 0 else source, *options)
 
-    monkeypatch.setattr(cv2, "VideoCapture", Capture)
+        def __instancecheck__(cls, instance):
+            return isinstance(instance, real)
+
+    monkeypatch.setattr(cv2, "VideoCapture", Opener("VideoCapture", (), {}))
     return pictures
 
 

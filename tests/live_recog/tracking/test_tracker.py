@@ -13,6 +13,7 @@ from live_recog import Label, open_gallery, visit_events
 from live_recog.demo.scene import CAST, scene
 from live_recog.pipeline import Pipeline
 from live_recog.tracking.evidence import HOLD, Evidence
+from live_recog.video.recorded import Recording
 from live_recog.video.replay import as_camera
 from tests.support import SUBJECTS, grey_of, names, photo_of, recording, room, standing
 
@@ -110,7 +111,7 @@ def labels_along(cast, evidence, codes, step_s):
 
 
 def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
-    """Every hundredth look passes the threshold on its own, as the default strictness allows."""
+    """Every hundredth one passes the threshold on its own, as the default strictness allows."""
     usual = [cast.identify(photo_of("stranger", n))[0].observation.code for n in range(1, 11)]
     lucky = scoring(cast, 1)
     codes = [lucky if n % 100 == 50 else usual[n // 7 % 10] for n in range(1200)]
@@ -124,7 +125,7 @@ def test_a_track_that_takes_over_from_a_strangers_must_wait_for_a_narrow_pass(ca
 
 
 @pytest.mark.parametrize("step_s", [0.1, 0.25, 0.8])
-def test_a_long_held_name_goes_within_two_seconds_of_looks_that_deny_it(cast, step_s):
+def test_a_long_held_name_goes_within_two_seconds_of_observations_that_deny_it(cast, step_s):
     codes = [scoring(cast, 5)] * round(30 / step_s) + [scoring(cast, -4)] * round(2 / step_s)
     labels = labels_along(cast, Evidence(), codes, step_s)
     assert (labels[round(29 / step_s)], labels[-1]) == (Label.KNOWN, Label.UNKNOWN)
@@ -139,7 +140,7 @@ def test_a_stricter_setting_applies_at_once_to_a_name_that_is_up(cast):
     assert evidence.decision.name is None
 
 
-def test_good_looks_outweigh_poor_ones(cast):
+def test_good_observations_outweigh_poor_ones(cast):
     evidence = Evidence()
     for n, (who, quality) in enumerate([("stranger", 0.02), ("Ben", 1.0)] * 4):
         evidence.add(cast.identify(photo_of(who))[0].observation.code, quality, n / 4)
@@ -161,19 +162,27 @@ def test_a_running_loop_picks_up_changes_and_stores_nothing_itself(cast):
 
 
 def test_slow_labelling_drops_no_video_and_carries_no_name(cast):
-    frames = standing("Ben", 40) + standing("stranger", 40)
-    steps = []
+    ben, stranger, steps, results = standing("Ben", 44), standing("stranger", 44), [], []
+
+    def ben_until_named():
+        for n in itertools.count():
+            yield (stranger if any(names(result.faces) for result in results) else ben)[n % 44]
 
     def slowly():
         steps.append(time.sleep(0.2))
         return cast.refitter.latest()
 
-    with closing(as_camera(recording(frames))) as source:
-        results = list(itertools.islice(Pipeline(cast.analyser, slowly, "slow").play(source), 75))
+    def shows(frames, result):
+        return any(result.frame.bgr is frame for frame in frames)
+
+    with closing(as_camera(Recording(ben_until_named, 30.0))) as source:
+        for result in itertools.islice(Pipeline(cast.analyser, slowly, "slow").play(source), 900):
+            results.append(result)
+            if sum(shows(stranger, each) for each in results) == 30:
+                break
     assert len(steps) < len(results) / 2
-    named = [result for result in results if names(result.faces)]
-    assert named
-    assert all(any(result.frame.bgr is frame for frame in frames[:40]) for result in named)
+    assert shows(stranger, results[-1])
+    assert all(shows(ben, result) for result in results if names(result.faces))
 
 
 def test_a_glance_away_does_not_end_a_visit(cast):
