@@ -18,7 +18,6 @@ import numpy as np
 from benchmarks import clips
 from benchmarks.speed import COMMAND
 from cascades.arrays import Array
-from cascades.threads import one_thread
 from live_recog import FrameResult, Session
 from live_recog.overlay.labels import draw_result
 from live_recog.pipeline import Pipeline
@@ -154,6 +153,7 @@ def main() -> None:
     parser.add_argument("--long", action="store_true", help="also play 100,000 frames")
     options = parser.parse_args()
     data = options.data
+    cv2.setNumThreads(1)  # as the commands do
     with tempfile.TemporaryDirectory() as scratch:
         video, gallery = Path(scratch, "joined.mp4"), Path(scratch, "five.db")
         clips.join(data, video)
@@ -173,8 +173,7 @@ def main() -> None:
             ("one face", one_face),
             ("empty room", _recording(lambda: cycle(room))),
         ):
-            with one_thread("opencv"):  # as the commands do for a camera
-                print(f"{title}: {core_share(source, session):.1%} of a core")
+            print(f"{title}: {core_share(source, session):.1%} of a core")
         rate, faces = crowd_rate(data, session, Path(scratch, "crowd.mp4"))
         print(f"1080p, drawn: {rate:.0f} frames a second, with {faces:.1f} faces")
         print(f"--help: {wall_s('--help'):.2f} s")

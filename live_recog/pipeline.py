@@ -9,7 +9,7 @@ from typing import Self
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
-from cascades.threads import one_thread
+from cascades.threads import one_blas_thread
 from live_recog.events.presence import Event, Presence
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
@@ -76,7 +76,7 @@ class Pipeline:
         self.close()
 
     def _label(self, frame: Frame) -> FrameResult:
-        with one_thread("blas"):
+        with one_blas_thread():
             return self._tracker.update(frame, self._recogniser())
 
     def _keeping_up(self, source: Source) -> Iterator[FrameResult]:

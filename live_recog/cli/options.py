@@ -71,8 +71,11 @@ def open_session(
         FeaturesName, Option(help="pixels is the classic method, and much weaker.")
     ] = FeaturesName.texture,
 ) -> "Session":
+    import cv2
+
     from live_recog.session import open_gallery
 
+    cv2.setNumThreads(1)  # our own threads use the cores better, and OpenCV's spin when idle
     return open_gallery(
         gallery,
         strictness=strictness,

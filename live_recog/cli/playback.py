@@ -4,10 +4,9 @@ import json
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from typing import TextIO
 
-from cascades.threads import one_thread
 from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import count
 from live_recog.events.presence import Event
@@ -61,11 +60,7 @@ class LabelledVideo(Listener):
 def play(session: Session, source: Source, listeners: list[Listener]) -> str:
     """Until the source ends or the window is closed. Returns a line that sums it up."""
     began, frames, names = 0.0, 0, Counter[str]()
-    # A recording is wanted as fast as can be, and a camera at the least cost.
-    with (
-        one_thread("opencv") if source.live else nullcontext(),
-        closing(session.tracker(listeners=listeners).play(source)) as results,
-    ):
+    with closing(session.tracker(listeners=listeners).play(source)) as results:
         for result in results:
             began = began or time.perf_counter()  # the first frame waits for start-up
             frames += 1

@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 import uvicorn
 
 from cascades.errors import LiveRecogError
-from cascades.threads import one_thread
 from live_recog.kiosk.access import TOKEN_VARIABLE, Access, api_token
 from live_recog.kiosk.app import make_app
 from live_recog.kiosk.guard import LOOPBACK, Site
@@ -73,7 +72,6 @@ def serve(
             print(f"Its SHA-256:      {certificate.fingerprint()}", flush=True)
         if open_browser and has_screen():
             threading.Thread(target=webbrowser.open, args=(screen,), daemon=True).start()
-        stack.enter_context(one_thread("opencv"))
         for _ in stack.enter_context(closing(pipeline.play(source))):
             pass
 

@@ -4,6 +4,7 @@ import re
 import runpy
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import live_recog
+from cascades.threads import one_blas_thread
 from live_recog import LiveRecogError, compare, draw_labels
 from live_recog.demo.scene import CAST, FACES
 from live_recog.video.opening import open_source
@@ -111,6 +113,17 @@ def test_overlapping_loops_leave_the_thread_pools_as_they_found_them(cast, order
             started ^= {n}
             assert 2 in started or pools() == before  # also in the body of a `watch` loop
         assert pools() == before
+
+
+def test_blas_can_be_held_from_any_thread_whichever_held_it_first():
+    def held():
+        with one_blas_thread():
+            return {
+                pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]
+            }
+
+    with ThreadPoolExecutor(1) as other:
+        assert held() | other.submit(held).result() | held() <= {1}
 
 
 def test_a_sighting_gives_its_crop_landmarks_and_coefficients(cast):
