@@ -1,6 +1,7 @@
 """The peers. This runs in their own environment, which `peer_environment.py` makes.
 
 python -m benchmarks.peers accuracy DATA
+python -m benchmarks.peers dlib SET SHOTS_OR_0
 python -m benchmarks.peers speed VIDEO YUNET_MODEL
 """
 
@@ -97,6 +98,10 @@ def accuracy(data: str) -> dict:
     }
 
 
+def dlib_on(folder: str, shots: str) -> dict:
+    return protocol.score(Path(folder), dlib_peer, shots=int(shots) or None)
+
+
 def frames(video: str):
     capture = cv2.VideoCapture(video)
     while (read := capture.read())[0]:
@@ -144,4 +149,8 @@ def speed(video: str, yunet_model: str) -> dict:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"accuracy": accuracy, "speed": speed}[sys.argv[1]](*sys.argv[2:])))
+    print(
+        json.dumps(
+            {"accuracy": accuracy, "dlib": dlib_on, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+        )
+    )

@@ -59,6 +59,7 @@ def score(
                 strangers.append(answer)
     cut = sorted(answer.score for answer in strangers)[-1 - len(strangers) // 100]
     outcomes = {
+        "found": [a.closest is not None for a in (*strangers, *(a for _, a in members))],
         "closest": [right for right, _ in members],
         "named": [right and answer.named for right, answer in members],
         "misnamed": [answer.named for answer in strangers],

@@ -17,6 +17,8 @@ class Detection:
     pose: Pose
     faint: bool = False
     """A hunch, worth aligning, but not worth reporting unless it turns out to be a face."""
+    sure: bool = False
+    """The detector knows a face, even one that the aligner cannot fit."""
 
 
 class Detector(Protocol):
@@ -26,10 +28,13 @@ class Detector(Protocol):
     def detect(
         self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
     ) -> list[Detection]:
-        """Candidates at least about `min_face_px` wide, leaning by `tilt` radians.
+        """Candidates at least about `min_face_px` wide, leaning by `tilt` radians, likeliest first.
 
         `quick` is for a search that will be repeated in a moment, and may miss a little more.
         """
+
+    def profiles(self, grey: Array, min_face_px: float) -> list[Detection]:
+        """Heads that are side on, where `detect` does not give them."""
 
 
 def min_face_px(picture_shape: tuple[int, ...]) -> float:

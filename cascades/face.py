@@ -13,6 +13,17 @@ PORTRAIT_SPAN = 1.8
 
 CROP_PX = 64
 
+_TURNED = (0.11, 0.075)  # the nose tip's shift across and down, in face widths: about 30 degrees
+
+
+def turnedness(turn: complex | Array) -> Array:
+    """0 for a face that is square to the camera. From 1, the turn is why it may go unnamed."""
+    return np.asarray(np.hypot(turn.real / _TURNED[0], turn.imag / _TURNED[1]))
+
+
+SIDE_ON = 2.0
+"""The `turnedness` from which too little of a face shows to name it or to enrol it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Portrait:

@@ -1,6 +1,9 @@
 """Detection and alignment together: a grey picture in, aligned faces out."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
@@ -9,18 +12,29 @@ from cascades.face import Face
 from cascades.haar import HaarDetector
 from cascades.pose import Pose
 
-SURE_FIT = 6.0
-"""Aligner log odds above which no further search is needed."""
+# These are the aligner's log odds. Clear faces give 25 to 60, masked ones about 25, profiles 10.
+FACE_FIT = 3.5
+"""Above it is a face. Scenes with none reach 2.7."""
+TRACK_FIT = 7.0
+"""A new track needs this much, since video gives a false alarm many more chances."""
+SURE_FIT = 18.0
+"""Above it, no further search is needed."""
+_CLEAR_FIT = 30.0  # another start does not improve on this
+_HOPELESS_FIT = -4.0  # the aligner does not come back from this
 
-_QUICK_SIZE = 1.3  # a quick search skips the smallest faces, which cost the most to look for
-_HOPELESS_FIT = -5.0  # a second run of the aligner does not come back from this
+_SIDE_ON = np.array([0, 0, 0.3, 0, 0])  # marks a face that cannot be aligned as too turned to name
+
+# Searches, as (the smallest face in multiples of the usual, whether tilted, whether quick). Small
+# faces cost the most to look for.
+_FIRST_SEARCHES = ((1.3, False, True), (2.0, True, True))
+_THOROUGH_SEARCHES = ((1.0, False, False), (1.0, True, True))
+_LAST_SEARCHES = ((1.0, True, False), (0.6, False, False))
 # How crops are usually framed (brows to chin, a detector's box, the whole head): the face's width
 # in picture widths, and how far its centre is below the middle in picture heights.
 _FRAMINGS = ((1.4, -0.08), (1.0, 0.05), (0.75, 0.0))
 # Whoever made a crop may have aligned it, and in harsh light better than the aligner can. So the
 # usual framing stands unless free alignment fits this much better.
-# Unaligned crops lose little up to 9.
-_TRUST_IN_FRAMING = 7.0
+_TRUST_IN_FRAMING = 18.0
 
 
 class FaceFinder:
@@ -31,22 +45,15 @@ class FaceFinder:
     def find(self, grey: Array, thorough: bool = False) -> list[Face]:
         """Every candidate in a still picture, largest first.
 
-        A quick search is enough when it finds one sure face, unless `thorough`. With none, ever
-        harder searches follow.
+        A quick search is enough when it finds one sure face, unless `thorough`. With none, harder
+        searches follow.
         """
-        smallest = min_face_px(grey.shape)
-        first = smallest if thorough else _QUICK_SIZE * smallest
-        faces = self.settle(grey, self.detector.detect(grey, first, quick=not thorough))
+        faces = self._search(grey, _THOROUGH_SEARCHES if thorough else _FIRST_SEARCHES, [])
         if not thorough and sum(face.fit > SURE_FIT for face in faces) != 1:
-            return self.find(grey, thorough=True)
-        for size, tilt in [
-            *((smallest, tilt) for tilt in self.detector.tilts),
-            (smallest / 2, 0.0),
-        ]:
-            if any(face.fit > SURE_FIT for face in faces):
-                break
-            found = self.settle(grey, self.detector.detect(grey, size, tilt))
-            faces = _best_of_overlapping(faces + [face for face in found if face.fit > 0])
+            faces = self._search(grey, _THOROUGH_SEARCHES, faces)
+        if not any(face.fit > SURE_FIT for face in faces):
+            faces = self._search(grey, _LAST_SEARCHES, faces)
+            faces = self.settle(grey, self.detector.profiles(grey, min_face_px(grey.shape)), faces)
         return sorted(faces, key=lambda face: -face.pose.width)
 
     def whole(self, grey: Array) -> Face:
@@ -62,17 +69,39 @@ class FaceFinder:
             grey, free if free_fit > fit + _TRUST_IN_FRAMING else landmarks, max(fit, free_fit)
         )
 
-    def settle(self, grey: Array, detections: Iterable[Detection]) -> list[Face]:
-        """Align each detection, and keep one face where several end up together."""
-        faces = []
-        for detection in detections:
-            landmarks, fit = self._align(grey, detection.pose)
-            if (fit > 0 or not detection.faint) and min(Pose.of(landmarks).box(grey.shape)[2:]) > 0:
+    def settle(
+        self, grey: Array, detections: Iterable[Detection], found: Sequence[Face] = ()
+    ) -> list[Face]:
+        """Align each detection, and keep one face where several end up together.
+
+        They are added to those `found` already.
+        """
+        faces = list(found)
+        for hit in detections:
+            if any(face.fit > _CLEAR_FIT and face.pose.overlaps(hit.pose) for face in faces):
+                continue
+            landmarks, fit = self._align(grey, hit.pose, _HOPELESS_FIT if hit.faint else -math.inf)
+            if hit.sure and (fit <= FACE_FIT or not Pose.of(landmarks).overlaps(hit.pose)):
+                landmarks, fit = hit.pose.landmarks + hit.pose.axis * _SIDE_ON, TRACK_FIT
+            if (fit > FACE_FIT or not hit.faint) and min(Pose.of(landmarks).box(grey.shape)[2:]):
                 faces.append(Face.at(grey, landmarks, fit))
         return _best_of_overlapping(faces)
 
-    def _align(self, grey: Array, start: Pose) -> tuple[Array, float]:
-        landmarks, fit = self.aligner.align(grey, start)
+    def _search(
+        self, grey: Array, searches: Sequence[tuple[float, bool, bool]], found: list[Face]
+    ) -> list[Face]:
+        hits = [
+            hit
+            for size, tilted, quick in searches
+            for tilt in (self.detector.tilts if tilted else (0.0,))
+            for hit in self.detector.detect(grey, size * min_face_px(grey.shape), tilt, quick)
+        ]
+        return self.settle(grey, hits, found)
+
+    def _align(
+        self, grey: Array, start: Pose, give_up_below: float = -math.inf
+    ) -> tuple[Array, float]:
+        landmarks, fit = self.aligner.align(grey, start, give_up_below=give_up_below)
         if fit < _HOPELESS_FIT:
             return landmarks, fit
         # A second run from the first one's answer removes most of the detector's own jitter.

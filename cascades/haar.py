@@ -1,13 +1,16 @@
 """Rough face positions from OpenCV's Haar cascade (Viola and Jones; Lienhart's alt2 weights).
 
-The settings are loose on purpose: the aligner and face space remove the false alarms.
+The settings are loose on purpose, and the aligner removes the false alarms. The cascade's last
+stages are left off, because they reject heads that are masked, bearded, turned or tipped.
 """
 
 import cmath
 import math
 import threading
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -19,10 +22,17 @@ from cascades.pose import Pose
 
 _WINDOW_PX = 20
 _SCALE_STEP = 1.2
+_STAGES = 13  # of 20. It then gives about ten places in a photo, against one or two
+_FIRM_HITS = {False: 12, True: 5}  # in a full search and a quick one; a face gives twice that
+_PROFILE_STEP, _PROFILE_NEIGHBOURS = (
+    1.15,
+    2,
+)  # the loosest that finds nothing in scenes with no face
+_PROFILE_FACE = 0.8  # of its box
 _OCTAVE_STEP = 2 ** (1 / 3)
 _PADDING = 0.12  # of the shorter side, so that a face which fills the picture is found
-_TILT = math.radians(24)  # the cascade itself copes with about half of this
-# The cascade skips windows of low contrast, which a face against a bright window has.
+_TILT = math.radians(32)  # the cascade itself copes with about half of this
+_ENOUGH_SPREAD, _NOISE_SPREAD = 35.0, 4.0  # of grey levels
 _LIFT_SHADOWS = (255 * np.sqrt(np.arange(256) / 255)).astype(np.uint8)
 
 
@@ -40,22 +50,22 @@ class HaarDetector:
             )
         self._per_thread = threading.local()
 
-    def _cascade(self) -> "cv2.CascadeClassifier":
-        if not hasattr(self._per_thread, "cascade"):
-            folder = Path(cv2.data.haarcascades)  # type: ignore[attr-defined]
-            # Read by Python, because OpenCV cannot open every path on Windows.
-            text = (folder / "haarcascade_frontalface_alt2.xml").read_text(encoding="utf-8")
-            storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-            self._per_thread.cascade = cv2.CascadeClassifier()
-            self._per_thread.cascade.read(storage.getFirstTopLevelNode())
-        cascade: cv2.CascadeClassifier = self._per_thread.cascade
-        return cascade
+    def _cascade(
+        self, name: str = "frontalface_alt2", stages: int | None = _STAGES
+    ) -> "cv2.CascadeClassifier":
+        cascades: dict[str, cv2.CascadeClassifier] = vars(self._per_thread)
+        if name not in cascades:
+            flags = cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
+            storage = cv2.FileStorage(_weights(name, stages), flags)
+            cascades[name] = cv2.CascadeClassifier()
+            cascades[name].read(storage.getFirstTopLevelNode())
+        return cascades[name]
 
     def detect(
         self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
     ) -> list[Detection]:
         scale = min(_WINDOW_PX / min_face_px, 1.0)
-        small = cv2.LUT(shrink(grey, scale), _LIFT_SHADOWS)
+        small = _with_contrast(shrink(grey, scale))
         pad = min(round(_PADDING * min(small.shape)), 10)
         small = cv2.copyMakeBorder(small, pad, pad, pad, pad, cv2.BORDER_REPLICATE)
         middle = complex(small.shape[1] - 1, small.shape[0] - 1) / 2
@@ -81,7 +91,22 @@ class HaarDetector:
             else:
                 group.append(hit)
         # OpenCV's own grouping drops lone hits, and a face half in shadow often gives only one.
-        return [Detection(_mean(group), faint=len(group) == 1) for group in groups]
+        groups.sort(key=len, reverse=True)
+        return [Detection(_mean(group), len(group) < _FIRM_HITS[quick]) for group in groups]
+
+    def profiles(self, grey: Array, min_face_px: float) -> list[Detection]:
+        scale, found = min(_WINDOW_PX / min_face_px, 1.0), []
+        small, cascade = _with_contrast(shrink(grey, scale)), self._cascade("profileface", None)
+        for mirrored in (False, True):  # it knows only heads that face left
+            picture = cv2.flip(small, 1) if mirrored else small
+            hits = cascade.detectMultiScale(picture, _PROFILE_STEP, _PROFILE_NEIGHBOURS)
+            for x, y, side, _ in sorted(tuple(map(int, hit)) for hit in hits):
+                across = small.shape[1] - x - side / 2 if mirrored else x + side / 2
+                pose = Pose(
+                    complex(across, y + side / 2) / scale, complex(_PROFILE_FACE * side / scale)
+                )
+                found.append(Detection(pose, sure=True))
+        return found
 
     def _quick_hits(self, picture: Array) -> Iterator[Array]:
         """One octave at a time. Above twice its window, OpenCV tries four times as many places."""
@@ -90,6 +115,26 @@ class HaarDetector:
             for hit in self._cascade().detectMultiScale(picture, _OCTAVE_STEP, 0, maxSize=largest):
                 yield np.asarray(hit) * scale
             picture, scale = shrink(picture, 0.5), 2 * scale
+
+
+@cache
+def _weights(name: str, stages: int | None) -> str:
+    """Read by Python, because OpenCV cannot open every path on Windows."""
+    folder = Path(cv2.data.haarcascades)  # type: ignore[attr-defined]
+    root = ElementTree.parse(folder / f"haarcascade_{name}.xml").getroot()
+    kept = root.findall("*/stages")[0]
+    kept[:] = kept[:stages]
+    return '<?xml version="1.0"?>\n' + ElementTree.tostring(root, encoding="unicode")
+
+
+def _with_contrast(grey: Array) -> Array:
+    """The cascade skips windows of low contrast, as in haze or against a bright window."""
+    lifted = cv2.LUT(grey, _LIFT_SHADOWS)
+    mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(lifted))
+    if spread >= _ENOUGH_SPREAD:
+        return lifted
+    gain = _ENOUGH_SPREAD / max(spread, _NOISE_SPREAD)
+    return cv2.addWeighted(lifted, gain, lifted, 0, 128 - gain * mean)
 
 
 def _same_place(one: Pose, other: Pose) -> bool:

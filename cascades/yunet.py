@@ -25,7 +25,7 @@ _MAX_MODEL_BYTES = 5_000_000
 _SMALLEST_FACE_PX = 20
 _LARGEST_FACE_PX = 280  # it misses faces above about 300
 _PADDING_PX = 16
-_MIN_SCORE = 0.6
+_MIN_SCORE, _SURE_SCORE = 0.4, 0.7
 
 
 class YuNetDetector:
@@ -51,23 +51,29 @@ class YuNetDetector:
     def detect(
         self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False
     ) -> list[Detection]:
-        scale, found = min(_SMALLEST_FACE_PX / min_face_px, 1.0), []
+        scale, found = min(_SMALLEST_FACE_PX / min_face_px, 2.0), []
         while True:
             small = shrink(grey, scale)
-            found += [Detection(Pose.of(points / scale)) for points in self.landmarks(small)]
+            found += [
+                Detection(Pose.of(points / scale), score < _SURE_SCORE, score > _SURE_SCORE)
+                for points, score in zip(*self.landmarks(small), strict=True)
+            ]
             if min(small.shape) <= _LARGEST_FACE_PX:
                 return found
             scale /= 4
 
-    def landmarks(self, grey: Array) -> Array:
-        """(faces, 5) complex points, from one pass at the picture's own size."""
+    def profiles(self, grey: Array, min_face_px: float) -> list[Detection]:
+        return []
+
+    def landmarks(self, grey: Array) -> tuple[Array, Array]:
+        """(faces, 5) complex points and (faces,) scores, at the picture's own size."""
         padded = cv2.copyMakeBorder(grey, *[_PADDING_PX] * 4, cv2.BORDER_CONSTANT)  # type: ignore[call-overload]
         with self._lock:
             self._network.setInputSize(padded.shape[::-1])
             rows = self._network.detect(cv2.cvtColor(padded, cv2.COLOR_GRAY2BGR))[1]
         if rows is None:
-            return np.empty((0, 5), complex)
-        return np.asarray((rows[:, 4:14] - _PADDING_PX).view(np.complex64))
+            return np.empty((0, 5), complex), np.empty(0)
+        return (rows[:, 4:14] - _PADDING_PX).view(np.complex64), rows[:, 14]
 
 
 def downloaded_model(url: str = MODEL_URL, sha256: str = MODEL_SHA256) -> Path:

@@ -13,6 +13,7 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Face, Portrait
+from cascades.heads import head_moved_to
 from enroll.guided import MOST_SNAPSHOTS
 from enroll.photos import UnreadablePhoto, read_photo
 from enroll.quality import SIMILAR_SIZE, Likeness, assess, pick_varied
@@ -139,18 +140,31 @@ def read_takes(
 def _faces_over_time(
     path: Path, examiner: Examiner, cropped: bool
 ) -> list[list[tuple[Face, Array]]]:
-    """A video's faces, grouped into chains in which each is like another."""
+    """A video's faces, grouped into chains in which each is like another, or is the same head a
+    moment later.
+    """
     from scipy.sparse.csgraph import connected_components
 
-    seen = []
+    seen: list[tuple[Face, Array]] = []
+    followed, earlier, before = [], np.empty(0), range(0)
     with video_frames(str(path.absolute()), path.name) as (frames, fps):
         step = max(round(fps / _SAMPLES_A_SECOND), 1)
-        for frame in islice(frames, 0, round(MAX_VIDEO_S * fps), step):
-            seen += examiner.real_faces(to_grey(frame), cropped)
+        for grey in map(to_grey, islice(frames, 0, round(MAX_VIDEO_S * fps), step)):
+            start = len(seen)
+            seen += examiner.real_faces(grey, cropped)
+            now = range(start, len(seen))
+            for old in before if grey.shape == earlier.shape else ():
+                if head := head_moved_to(earlier, grey, seen[old][0].pose):
+                    followed += [(old, new) for new in now if head.overlaps(seen[new][0].pose)]
+            earlier, before = grey, now
     if not seen:
         return []
     signatures = examiner.signature(np.array([code for _, code in seen]))
-    count, chains = connected_components(signatures @ signatures.T > examiner.likeness.same_face)
+    alike = signatures @ signatures.T
+    links = alike > examiner.likeness.same_face
+    for pair in followed:
+        links[pair] = alike[pair] > examiner.likeness.turning_face
+    count, chains = connected_components(links)
     return [[seen[row] for row in np.flatnonzero(chains == chain)] for chain in range(count)]
 
 

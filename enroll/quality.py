@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from cascades.arrays import Array
-from cascades.face import Face
+from cascades.face import Face, turnedness
 
 SIMILAR_SIZE = 0.7
 """A second face this wide, as a share of the largest, makes it unclear who is meant."""
@@ -17,8 +17,8 @@ SIMILAR_SIZE = 0.7
 _DARK, _BRIGHT = 55, 215
 _SMALL_PX = 60
 _BLURRED = 0.27
-_TURNED = 0.16
-_POOR_FIT, _GOOD_FIT = 5.0, 14.0
+_TURNED = 1.4
+_POOR_FIT, _GOOD_FIT = 12.0, 35.0
 
 
 class Likeness(Protocol):
@@ -26,6 +26,9 @@ class Likeness(Protocol):
 
     @property
     def same_face(self) -> float: ...
+
+    @property
+    def turning_face(self) -> float: ...
 
     @property
     def same_moment(self) -> float: ...
@@ -42,12 +45,13 @@ def assess(face: Face) -> Quality:
     inner = face.portrait.crop()[8:-8, 8:-8]
     brightness, contrast = (float(value[0, 0]) for value in cv2.meanStdDev(inner))
     sharpness = float(cv2.meanStdDev(cv2.Laplacian(inner, cv2.CV_32F))[1][0, 0]) / (contrast + 1)
+    turned = turnedness(face.portrait.turn) / _TURNED
     faults = (
         (brightness < _DARK, "too dark: face the light"),
         (brightness > _BRIGHT, "too bright: move out of the glare"),
         (face.pose.width < _SMALL_PX, "too small: come closer"),
         (sharpness < _BLURRED, "blurred: hold still"),
-        (abs(face.portrait.turn.real) > _TURNED, "turned too far: face the camera"),
+        (turned > 1, "turned too far: face the camera"),
         (face.fit < _POOR_FIT, "partly hidden: show your whole face"),
     )
     advice = [text for found, text in faults if found]
@@ -56,6 +60,7 @@ def assess(face: Face) -> Quality:
         * min(face.pose.width / (1.5 * _SMALL_PX), 1.0)
         * min(max(sharpness / (1.5 * _BLURRED), 0.1), 1.0)
         * 0.7 ** len(advice)
+        / float(1 + turned**4)
     )
     return Quality(score, advice[0] if advice else None)
 

@@ -58,6 +58,7 @@ class FaceJson(TypedDict):
     closest: str | None
     score: float | None
     confidence: float | None
+    reason: Reason | None
     track: NotRequired[int]
 
 
@@ -105,6 +106,12 @@ class Sighting:
         return self.closest if self.label is Label.KNOWN else None
 
     @property
+    def obstacle(self) -> Reason | None:
+        """Why it is unknown, if that is something that the person can change."""
+        hindered = self.label is Label.UNKNOWN and self.reason in (Reason.TURNED, Reason.COVERED)
+        return self.reason if hindered else None
+
+    @property
     def confidence(self) -> float | None:
         return None if self.score is None else confidence(self.score)
 
@@ -136,6 +143,7 @@ class Sighting:
             "closest": self.closest,
             "score": self.score,
             "confidence": None if self.confidence is None else round(self.confidence, 4),
+            "reason": self.reason,
         }
         return fields if self.track is None else fields | {"track": self.track}
 

@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds the sets named below")
     parser.add_argument("--faces", nargs="+", default=["lfw", "faces94", "london"])
     parser.add_argument("--scenes", default="nonfaces", help="pictures with no face")
+    parser.add_argument("--rooms", default="bioid", help="pictures of one face in a room")
     parser.add_argument("--teacher", default="face_detection_yunet_2023mar.onnx")
     parser.add_argument("--start", choices=_STEPS, default=_STEPS[0], help="keep earlier steps")
     parser.add_argument("--left-out", action="store_true", help="also fit without each real set")
@@ -37,7 +38,8 @@ def main() -> None:
     if "aligner" in steps:
         # Every second scene is kept back, to measure false faces on.
         scenes = [read_grey(path) for path in photos_in(data / options.scenes)[::2]]
-        fit_aligner(examples, scenes, np.random.default_rng(seed)).save(aligner.WEIGHTS)
+        rooms = label([data / options.rooms], data / options.teacher)
+        fit_aligner(examples, scenes, rooms, seed).save(aligner.WEIGHTS)
     examples = usable(examples, aligner.shipped_aligner())
     measured = measure_copies(examples, seed)
     if "background" in steps:

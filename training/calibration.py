@@ -20,10 +20,10 @@ from training.workers import seeded_map
 _SHARES = (1.0, 2.0, 5.0, 10.0, 20.0)
 # These were chosen by the figures with each real set left out of the fit in turn.
 _REAL_SHARE = 0.6  # of the fit's weight; more learns those few rooms by heart
-_POOR_SHARE = 0.3  # of that
+_POOR_SHARE = 0.5  # of that
 _STRANGER_WEIGHT = 5.0  # the fit should be best where few strangers pass
-_NETWORKS, _UNITS, _EPOCHS = 6, 24, 24  # averaged, which steadies the scores of rare cases
-_SAMPLES = 400_000  # for each network
+_NETWORKS, _UNITS, _EPOCHS = 4, 64, 20  # averaged, which steadies the scores of rare cases
+_SAMPLES = 700_000  # for each network
 _SAFE_ROOMS = 0.98
 """The share of simulated rooms in which a strictness holds. It holds in every real set too."""
 
@@ -49,7 +49,7 @@ def fit_calibration(trials: list[Trials], features: Features, seed: int) -> Cali
 
 
 def _weights(trials: list[Trials]) -> Array:
-    """Each real set counts equally, shared between it as it is and through poor cameras."""
+    """Each real set counts equally, shared between it as it is and as it was altered."""
     real = len({group.source for group in trials if group.source})
     totals: defaultdict[tuple[str | None, bool], float] = defaultdict(float)
     for group in trials:
@@ -73,7 +73,7 @@ def _fit_network(sample: tuple[Array, Array], rng: np.random.Generator) -> tuple
     network = MLPClassifier(
         (_UNITS,),
         "tanh",
-        alpha=0.01,
+        alpha=0.002,
         batch_size=512,
         learning_rate_init=0.004,
         max_iter=_EPOCHS,

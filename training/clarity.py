@@ -10,7 +10,7 @@ from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
 from cascades.face import Portrait
 from cascades.pose import Pose
-from live_recog.eigenfaces.features import ASYMMETRY, FINE, texture
+from live_recog.eigenfaces.features import ASYMMETRY, FINE, PATCHES, texture
 from live_recog.eigenfaces.projection import Projection
 from training.spoiling import Camera, side_light
 from training.teacher import Example
@@ -34,7 +34,8 @@ def texture_pair(example: Example, rng: np.random.Generator) -> Array:
 def fit_clarity(centred_pairs: Array, fine: Projection) -> Array:
     """(d + 1,): a weight for each entry of a centred texture, then a constant."""
     originals, copies = centred_pairs.swapaxes(0, 1)
-    kept = np.vecdot(fine.project(originals[:, FINE]), fine.project(copies[:, FINE]))
+    visible = np.ones((len(copies), PATCHES), np.float32)
+    kept = np.vecdot(*(fine.project(each[:, FINE], visible) for each in (originals, copies)))
     mean = copies.mean(axis=0)
     inputs = (copies - mean)[:, : ASYMMETRY.start]  # a mirror image is as clear
     gram = inputs.T @ inputs

@@ -1,7 +1,7 @@
 """Groups of people who were photographed in the same conditions: simulated ones, and real ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +9,21 @@ import numpy as np
 from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
 from cascades.face import Portrait
-from cascades.finder import FaceFinder
+from cascades.finder import FACE_FIT, FaceFinder
 from cascades.pose import Pose
 from enroll.photos import read_photo
 from live_recog.eigenfaces.background import Background
-from live_recog.eigenfaces.faceness import is_face
-from training.rooms import Room, plate_of
+from training.covers import cover
+from training.rooms import Room
 from training.scoring_sets import CROPPED, read_protocol
-from training.spoiling import Camera
+from training.spoiling import Camera, smear
 from training.teacher import Example
+from training.turning import turn
 
 _MOST_PHOTOS = 8  # of one person in one room
 _ELSEWHERE = 3  # of those are taken again in a second room
-_POOR_CAMERAS = 8  # for each real set
+_UNPOSED = 3  # and again covered, blurred or turned
+_POOR_CAMERAS, _UNPOSED_GROUPS, _COVERED_GROUPS = 6, 5, 2  # for each real set
 _PLAIN_SHARE = 0.2  # of rooms leave the photos as they are
 
 
@@ -50,12 +52,13 @@ def simulated_group(
     portraits: list[Portrait] = []
     photos: list[int] = []
 
-    def visit(room: Room | None, example: Example, count: int = 1) -> Array:
-        taken = room.sitting([plate_of(example)] * count, rng) if room else [_as_it_is(example)]
+    def visit(room: Room | None, example: Example, count: int = 1, posed: bool = True) -> Array:
+        photo, example = id(example), example if posed else _unposed(example, rng)
+        taken = room.sitting(example, count, rng) if room else [_as_it_is(example)]
         portraits.extend(taken)
         # Each shot of a sitting has moved, so counts as a photo of its own.
         rows = np.arange(len(portraits) - len(taken), len(portraits))
-        photos.extend(rows if count > 1 else [id(example)])
+        photos.extend(rows if count > 1 else [photo])
         return rows
 
     albums, probes = [], []
@@ -64,9 +67,25 @@ def simulated_group(
         sitting = visit(first, today, shots + 1)
         here = np.hstack([sitting[-1:], *(visit(first, other) for other in others)])
         elsewhere = [visit(second, other) for other in others[-_ELSEWHERE:]]
+        elsewhere += [
+            visit(first if rng.random() < 0.6 else second, other, posed=False)
+            for other in [today, *others][-_UNPOSED:]
+        ]
         albums.append([sitting[:shots], sitting[:shots], here[: max(len(others), 1)]])
         probes.append(np.hstack([here, *elsewhere]))
     return Group(background.encode(portraits), albums, probes, np.array(photos))
+
+
+def _unposed(example: Example, rng: np.random.Generator) -> Example:
+    grey, landmarks, roll = example.grey, example.landmarks, rng.random()
+    if roll < 0.45:
+        grey = cover(grey, Pose.of(landmarks), rng)[0]
+    elif roll < 0.65:
+        degrees = int(rng.choice([-1, 1]) * rng.triangular(10, 15, 60))
+        grey, landmarks = turn(grey, landmarks, degrees, bool(rng.random() < 0.6))
+    if roll > 0.65 or rng.random() < 0.2:
+        grey = smear(grey, Pose.of(landmarks), rng)
+    return replace(example, grey=grey, landmarks=landmarks)
 
 
 def _as_it_is(example: Example) -> Portrait:
@@ -75,27 +94,43 @@ def _as_it_is(example: Example) -> Portrait:
 
 
 def real_groups(folder: Path, background: Background, rng: np.random.Generator) -> Iterator[Group]:
-    """A scoring set with the roles that its protocol gives: as it is, then through poor cameras."""
+    """A scoring set with the roles that its protocol gives: as it is, through poor cameras, with
+    probes that do not pose, and with everyone in the same cover.
+    """
     finder, cropped = FaceFinder(), folder.name in CROPPED
     portraits: list[Portrait] = []
     rows: dict[str, dict[str, list[int]]] = {}
     for line in read_protocol(folder):
         grey = read_photo(folder / line["path"])
         for face in [finder.whole(grey)] if cropped else finder.find(grey):
-            distance = background.distance(background.encode([face.portrait]))[0]
-            if is_face(face.fit, float(distance), cropped):
+            if cropped or face.fit > FACE_FIT:
                 roles = rows.setdefault(line["person"], {"enroll": [], "probe": []})
                 roles[line["role"]].append(len(portraits))
                 portraits.append(face.portrait)
                 break
-    for camera in [None, *(Camera.poor(rng) for _ in range(_POOR_CAMERAS))]:
-        shot = [_shot_again(each, camera, rng) for each in portraits] if camera else portraits
-        yield Group(
-            background.encode(shot),
-            [[np.array(own["enroll"])] if own["enroll"] else [] for own in rows.values()],
-            [np.array(own["probe"], int) for own in rows.values()],
-            np.arange(len(shot)),
-        )
+    posed = Group(
+        background.encode(portraits),
+        [[np.array(own["enroll"])] if own["enroll"] else [] for own in rows.values()],
+        [np.array(own["probe"], int) for own in rows.values()],
+        np.arange(len(portraits)),
+    )
+    yield posed
+    for camera in [Camera.poor(rng) for _ in range(_POOR_CAMERAS)]:
+        shot = [_shot_again(each, camera, rng) for each in portraits]
+        yield replace(posed, codes=background.encode(shot))
+    examples, probes = (
+        [Example(p.grey, p.landmarks, None) for p in portraits],
+        np.hstack(posed.probes),
+    )
+    for _ in range(_UNPOSED_GROUPS):
+        codes = posed.codes.copy()
+        codes[probes] = background.encode([_as_it_is(_unposed(examples[n], rng)) for n in probes])
+        yield replace(posed, codes=codes)
+    for worn in rng.integers(2**31, size=_COVERED_GROUPS).tolist():
+        dressed = [
+            replace(e, grey=cover(e.grey, Pose.of(e.landmarks), rng, worn)[0]) for e in examples
+        ]
+        yield replace(posed, codes=background.encode(list(map(_as_it_is, dressed))))
 
 
 def _shot_again(portrait: Portrait, camera: Camera, rng: np.random.Generator) -> Portrait:

@@ -14,17 +14,15 @@ from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
 from cascades.face import PORTRAIT_SPAN, Portrait
 from cascades.pose import Pose, cut
-from training.spoiling import Camera, head_depth
+from live_recog.eigenfaces.frontal import head_depth
+from training.covers import cover
+from training.spoiling import Camera
 from training.teacher import Example
+from training.turning import turn
 
 _PLATE_PX = 216  # larger than a portrait, so that warping costs it no detail
 _PLATE_POSE = Pose((_PLATE_PX - 1) / 2 * (1 + 1j), _PLATE_PX / PORTRAIT_SPAN)
 _MAP_PX = 72  # light and warps are smooth, so they are worked out small
-
-
-def plate_of(example: Example) -> Array:
-    """An upright picture of the head, at the size and place that `Room.photograph` expects."""
-    return cut(example.grey, Pose.of(example.landmarks), _PLATE_PX, PORTRAIT_SPAN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,12 @@ class Room:
     shadows: Array
     """Gains from shadows that stay put, such as a blind's."""
     overlay: Array
-    """The backdrop, and anything that everyone wears, such as a mask."""
+    """The backdrop."""
     opacity: Array
+    worn: int | None
+    """Which cover everyone wears, such as a mask, if any."""
+    mounting: tuple[int, bool] | None
+    """For a camera far to one side, above or below: its angle in degrees, and whether sideways."""
     view: complex
     """The camera's angle to the side and from above, in radians."""
     exposure: float
@@ -68,7 +70,9 @@ class Room:
             complex(rng.normal(0, 1), rng.normal(-0.2, 0.7)) * rng.choice([0.4, 1.0, 2.0]),
             float(np.exp(rng.uniform(-3, 1.5))),
             1 - sometimes(0.15, 0.2, 0.6, 0) * _blotches(rng),
-            *_backdrop_and_cover(rng),
+            *_backdrop(rng),
+            int(rng.integers(2**31)) if rng.random() < 0.22 else None,
+            (int(rng.integers(-45, 46)) or 1, rng.random() < 0.6) if rng.random() < 0.1 else None,
             complex(*rng.normal(0, [0.07, 0.12])),
             float(
                 rng.choice(
@@ -94,13 +98,19 @@ class Room:
             exposure=other.exposure,
         )
 
-    def sitting(self, plates: list[Array], rng: np.random.Generator) -> list[Portrait]:
-        """One person's visit: a photo of each plate, with the small movements of a living face."""
+    def sitting(self, example: Example, count: int, rng: np.random.Generator) -> list[Portrait]:
+        """One person's visit: some photos, with the small movements of a living face."""
+        grey, landmarks = example.grey, example.landmarks
+        if self.worn is not None:
+            grey = cover(grey, Pose.of(landmarks), rng, self.worn)[0]
+        if self.mounting:
+            grey, landmarks = turn(grey, landmarks, *self.mounting)
+        plate = cut(grey, Pose.of(landmarks), _PLATE_PX, PORTRAIT_SPAN)
         lamp = self.lamp + complex(*rng.normal(0, 0.08, 2)) * (1 + abs(self.lamp))
         light = _enlarged((_shading(lamp, rng) + self.ambient) * self.shadows)
         exposure, liveliness = self.exposure * np.exp(rng.normal(0, 0.12)), rng.uniform(0.3, 1.6)
         portraits = []
-        for plate in plates:
+        for _ in range(count):
             lit = (plate + np.float32(4)) * light
             lit *= exposure / cv2.mean(lit[70:160, 70:146])[0]
             lit += (self.overlay - lit) * self.opacity
@@ -161,29 +171,13 @@ def _shading(lamp: complex, rng: np.random.Generator) -> Array:
     return np.asarray(facing.clip(0) / abs(complex(1, abs(lamp))) * (1 - blocked.clip(0, 1)))
 
 
-def _backdrop_and_cover(rng: np.random.Generator) -> tuple[Array, Array]:
+def _backdrop(rng: np.random.Generator) -> tuple[Array, Array]:
     """A plate's grey levels, and how far each replaces the photo's own."""
     x, y = _grid()
     wall = rng.uniform(0.05, 1.2) + rng.uniform(0, 0.5) * (_blotches(rng) - 0.5)
     reach = rng.uniform(0.55, 0.9)  # how much around the head stays the photo's own
     outside = ((np.hypot(x, (y + 0.08) / 1.4) / reach - 1) * 8).clip(0, 1) * (y < 0.7)
-    cover = np.zeros((_PLATE_PX, _PLATE_PX), np.uint8)
-
-    def ellipse(at_x: float, at_y: float, wide: float, tall: float, line_px: int = -1) -> None:
-        at = _PLATE_POSE.centre + _PLATE_POSE.axis * complex(at_x, at_y)
-        size = wide * _PLATE_POSE.width, tall * _PLATE_POSE.width
-        cv2.ellipse(cover, ((at.real, at.imag), size, 0), (255,), line_px, cv2.LINE_AA)
-
-    roll = rng.random()
-    if roll < 0.15:  # glasses, a third of them dark
-        lens = rng.uniform(0.28, 0.36), rng.uniform(0.16, 0.26), int(rng.choice([-1, 1, 3]))
-        for side in (-1, 1):
-            ellipse(0.21 * side, -0.13, *lens)
-    elif roll < 0.22:  # a mask, a scarf or a cap
-        ellipse(0, rng.choice([0.4, 0.55, -0.6]), rng.uniform(0.8, 1), rng.uniform(0.6, 0.75))
-    worn = cover / np.float32(255)
-    cloth = np.float32(rng.uniform(0.02, 0.25 if roll < 0.15 else 0.9))
-    return np.where(cover, cloth, _enlarged(wall)), np.maximum(worn, _enlarged(outside))
+    return _enlarged(wall), _enlarged(outside)
 
 
 def _kernel(blur_px: float, rng: np.random.Generator) -> Array:
@@ -199,10 +193,10 @@ def _kernel(blur_px: float, rng: np.random.Generator) -> Array:
 
 def _moved(plate: Array, view: complex, liveliness: float, rng: np.random.Generator) -> Array:
     """The head turned a little, its features shifted as by talking, and the picture off centre."""
-    turn = view + complex(*rng.normal(0, 0.07 * liveliness, 2))
+    angle = view + complex(*rng.normal(0, 0.07 * liveliness, 2))
     lean = complex(*rng.normal(0, 0.02, 2))
     x, y = _grid()
-    shift = (_depth() - 0.5) * turn + (x + 1j * y) * lean + complex(*rng.normal(0, 0.01, 2))
+    shift = (_depth() - 0.5) * angle + (x + 1j * y) * lean + complex(*rng.normal(0, 0.01, 2))
     across, down = [
         _enlarged((part + 0.009 * liveliness * _smooth_noise((9, 9), rng)) * _PLATE_POSE.width)
         + own

@@ -7,6 +7,7 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.pose import Pose
+from live_recog.eigenfaces.frontal import head_depth
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,22 @@ def spoil(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
     return _compressed(spoiled, int(rng.integers(40, 90))) if rng.random() < 0.4 else spoiled
 
 
+def smear(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
+    """As movement, poor focus or distance would blur it."""
+    kind = rng.integers(3)
+    if kind == 0:
+        reach = pose.width * rng.uniform(0.02, 0.1) * np.exp(1j * rng.uniform(0, np.pi))
+        side = 2 * int(abs(reach)) + 3
+        path = np.linspace(-reach, reach, 4 * side) + side // 2 * (1 + 1j)
+        kernel = np.zeros((side, side), np.float32)
+        np.add.at(kernel, (path.imag.round().astype(int), path.real.round().astype(int)), 1)
+        return cv2.filter2D(grey, -1, kernel / kernel.sum())
+    if kind == 1:
+        return cv2.GaussianBlur(grey, (0, 0), pose.width * rng.uniform(0.008, 0.03))
+    camera = Camera(min(rng.uniform(24, 48) / pose.width, 1), 1, rng.uniform(0, 3), 90)
+    return cv2.resize(camera.shoot(grey, rng), grey.shape[::-1])
+
+
 def _compressed(grey: Array, quality: int) -> Array:
     packed = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
@@ -56,18 +73,6 @@ def _face_coordinates(shape: tuple[int, ...], pose: Pose) -> tuple[Array, Array]
     rows, columns = np.ogrid[: shape[0], : shape[1]]
     points = ((columns + 1j * rows - pose.centre) / pose.axis).astype(np.complex64)
     return points.real, points.imag
-
-
-def head_depth(x: Array, y: Array) -> Array:
-    """A rough head, in face widths: a dome with a nose, eye sockets and lips."""
-
-    def bump(at_x: float, at_y: float, wide: float, tall: float) -> Array:
-        return np.asarray(np.exp(-(((np.abs(x) - at_x) / wide) ** 2) - ((y - at_y) / tall) ** 2))
-
-    depth = 0.55 * np.exp(-((x / 0.5) ** 4) / 2 - (x / 0.6) ** 2 - ((y - 0.05) / 0.85) ** 4)
-    depth += 0.10 * bump(0, 0.07, 0.08, 0.09) + 0.05 * bump(0, -0.06, 0.05, 0.13)
-    depth += 0.025 * bump(0, 0.3, 0.16, 0.07) - 0.05 * bump(0.19, -0.14, 0.13, 0.08)
-    return np.asarray(depth)
 
 
 def side_light(shape: tuple[int, ...], pose: Pose, rng: np.random.Generator) -> Array:
@@ -89,18 +94,10 @@ def _backlit(picture: Array, pose: Pose, rng: np.random.Generator) -> Array:
     return np.asarray(head * (1 - behind) + behind * rng.uniform(0.6, 1.5), np.float32)
 
 
-def obstruct(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
-    """Sometimes a hand-sized blob over the face, sometimes a frame cut tight around it."""
-    roll = rng.random()
-    if roll < 0.12:
-        at = pose.centre + pose.axis * complex(rng.uniform(-0.5, 0.5), rng.uniform(0, 0.6))
-        axes = tuple(int(pose.width * rng.uniform(0.08, 0.25)) for _ in range(2))
-        blob = ((at.real, at.imag), (2 * axes[0], 2 * axes[1]), rng.uniform(0, 180))
-        return cv2.ellipse(grey.copy(), blob, (int(rng.integers(20, 230)),), -1)
-    if roll < 0.3:
-        reach = pose.width * rng.uniform([0.34, 0.34, 0.32, 0.42], [0.55, 0.55, 0.7, 0.7])
-        x, y = pose.centre.real, pose.centre.imag
-        columns = np.arange(grey.shape[1]).clip(int(x - reach[0]), int(x + reach[1]))
-        rows = np.arange(grey.shape[0]).clip(int(y - reach[2]), int(y + reach[3]))
-        return np.asarray(grey.take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
-    return grey
+def frame_tightly(grey: Array, pose: Pose, rng: np.random.Generator) -> Array:
+    """As a picture that was cut close around the face is read: with its edges drawn out."""
+    reach = pose.width * rng.uniform([0.34, 0.34, 0.32, 0.42], [0.55, 0.55, 0.7, 0.7])
+    x, y = pose.centre.real, pose.centre.imag
+    columns = np.arange(grey.shape[1]).clip(int(x - reach[0]), int(x + reach[1]))
+    rows = np.arange(grey.shape[0]).clip(int(y - reach[2]), int(y + reach[3]))
+    return np.asarray(grey.take(rows, 0, mode="clip").take(columns, 1, mode="clip"))

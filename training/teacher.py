@@ -44,7 +44,7 @@ def label(folders: list[Path], yunet: Path) -> list[Example]:
     def central(grey: Array) -> Array | None:
         scale = min(_MAX_SIDE_PX / max(grey.shape), 1.0)
         small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        faces = network.landmarks(small) / scale
+        faces = network.landmarks(small)[0] / scale
         if not len(faces):
             return None
         middle = complex(*grey.shape[::-1]) / 2

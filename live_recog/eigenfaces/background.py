@@ -2,38 +2,69 @@
 
 A code is one float32 vector, with the parts that `Background.parts` names:
 
-    fine, coarse, asymmetry   texture in three whitened eigenspaces, at unit length
+    fine, coarse, asymmetry   uncovered texture in three whitened eigenspaces, at unit length
     pixels, detail            plain eigenface coefficients, and the same whitened, at unit length
     shape, conditions         coarse-texture coefficients, and the leading ones whitened, likewise
     room                      texture along the directions that light and cameras move it, likewise
+    cover                     the chance that each of 144 places is covered
     clarity                   the share of the face's fine detail that the picture seems to keep
     distance                  from face space, as a multiple of the typical face's
     commonness                how much of the face lies where faces vary most, so matches by chance
+    covered                   the share of it that is covered
+    turn, tip                 how far the nose tip is to either side, and down, in face widths
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from cascades.arrays import Array
-from cascades.face import Portrait
+from cascades.face import CROP_PX, Portrait, turnedness
+from cascades.regressor import Regressor
+from cascades.weights_file import load_weights, save_weights
 from live_recog.eigenfaces.basis import Basis, unit
-from live_recog.eigenfaces.features import ASYMMETRY, COARSE, FINE, pixels, texture
+from live_recog.eigenfaces.cover import CELLS, covered_pixels, find_cover, without_cover
+from live_recog.eigenfaces.features import ASYMMETRY, COARSE, FINE, PATCHES, pixels, texture
 from live_recog.eigenfaces.projection import Projection
 
 CHANNELS = {"fine": FINE, "coarse": COARSE, "asymmetry": ASYMMETRY}
 CONDITIONS_RANK = 50
-TRAITS = ("clarity", "distance", "commonness")
+TRAITS = ("clarity", "distance", "commonness", "covered", "turn", "tip")
 """The parts that are one number each."""
+
+FAR_DISTANCE = 1.21
+"""In multiples of the typical face's distance. Nearly all clear faces are nearer."""
+
+_COVERED = 0.08  # dark glasses cover 0.13 of a face, and a bare one seems to have 0.01 covered
+_BASES = ("face_space", "eigenfaces")
+_PLAIN_FIELDS = (
+    "texture_mean",
+    "clarity",
+    "typical_distance",
+    "room_directions",
+    "room_origin",
+    "variances",
+)
+
+
+def visible_channels(centred: Array, cover: Array) -> dict[str, tuple[Array, Array]]:
+    """For each channel, its entries with the cover left out, and how visible each patch is."""
+    kept, visible = without_cover(centred, cover)
+    return {
+        name: (kept[:, span], visible[:, span].reshape(len(kept), PATCHES, -1).mean(axis=2))
+        for name, span in CHANNELS.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
 class Background:
     texture_mean: Array
+    cover_finder: Regressor
     projections: dict[str, Projection]
     """One for each of `CHANNELS`."""
     clarity: Array
@@ -44,7 +75,7 @@ class Background:
     eigenfaces: Basis
     """Of pixels."""
     room_directions: Array
-    """(k, texture size)"""
+    """(k, entries up to the end of `ASYMMETRY`)"""
     room_origin: Array
     """(k,) where a face in ordinary light lies along them."""
     variances: Array
@@ -59,6 +90,7 @@ class Background:
             "shape": len(self.face_space.spread),
             "conditions": CONDITIONS_RANK,
             "room": len(self.room_directions),
+            "cover": CELLS**2,
         }
         sizes |= dict.fromkeys(TRAITS, 1)
         ends = accumulate(sizes.values())
@@ -77,17 +109,22 @@ class Background:
         if not portraits:
             return np.empty((0, self.code_size), np.float32)
         crops = np.array([portrait.crop() for portrait in portraits])
+        textures = np.array([texture(portrait) for portrait in portraits])
         return self.encode_rows(
-            np.array([texture(portrait) for portrait in portraits]), pixels(crops)
+            textures, pixels(crops), np.array([each.turn for each in portraits])
         )
 
-    def encode_rows(self, textures: Array, pixel_rows: Array | None = None) -> Array:
-        """Codes from features. Without `pixel_rows`, the parts made of pixels are zero."""
+    def encode_rows(
+        self, textures: Array, pixel_rows: Array | None = None, turns: Array | None = None
+    ) -> Array:
+        """Codes from features. The parts that are made from what is not given are zero."""
         centred = textures - self.texture_mean
+        cover = find_cover(self.cover_finder, centred)
         parts = {
-            name: self.projections[name].project(centred[:, span])
-            for name, span in CHANNELS.items()
+            name: self.projections[name].project(*channel)
+            for name, channel in visible_channels(centred, cover).items()
         }
+        turns = np.zeros(len(textures)) if turns is None else turns
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
         plain = self.eigenfaces.project(pixel_rows)
@@ -98,8 +135,12 @@ class Background:
             "detail": unit(plain / self.eigenfaces.spread),
             "shape": unit(shape),
             "conditions": unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]),
-            "room": unit(centred @ self.room_directions.T - self.room_origin),
+            "room": unit(centred[:, : ASYMMETRY.stop] @ self.room_directions.T - self.room_origin),
             "clarity": centred @ self.clarity[:-1] + self.clarity[-1],
+            "cover": cover.reshape(len(cover), -1),
+            "covered": cover.mean(axis=(1, 2)),
+            "turn": np.abs(turns.real),
+            "tip": turns.imag,
             "distance": missed / self.typical_distance,
             "commonness": np.sum(
                 [
@@ -113,56 +154,48 @@ class Background:
         }
         return np.column_stack([parts[name] for name in self.parts]).astype(np.float32)
 
+    def trait(self, codes: Array, name: str) -> Array:
+        return codes[..., self.parts[name].start]
+
+    def turnedness(self, codes: Array) -> Array:
+        return turnedness(self.trait(codes, "turn") + 1j * self.trait(codes, "tip"))
+
+    def hindrance(self, codes: Array) -> Array:
+        """How turned or covered faces are. From 1, that is why one may go unnamed."""
+        return np.asarray(
+            np.maximum(self.turnedness(codes), self.trait(codes, "covered") / _COVERED)
+        )
+
+    def covered_pixels(self, code: Array) -> Array:
+        """(CROP_PX, CROP_PX) true or false."""
+        return covered_pixels(code[self.parts["cover"]], CROP_PX)
+
     def distance(self, codes: Array) -> Array:
         """From face space. A typical face is at 1."""
-        return codes[..., self.parts["distance"].start]
+        return self.trait(codes, "distance")
 
     def signature(self, codes: Array) -> Array:
         """Unit vectors whose dot product says how alike two faces are, with no gallery."""
         return unit(codes[..., : self.signature_size].astype(np.float32, copy=False))
 
     def save(self, path: Path) -> None:
-        """Matrices are stored as 8-bit rows with a scale each, which costs no accuracy."""
-        arrays: dict[str, Array] = {
-            "texture_mean": self.texture_mean,
-            "clarity": self.clarity,
-            "typical_distance": np.array(self.typical_distance),
-            "room_origin": self.room_origin,
-            "variances": self.variances,
-        }
-        matrices = {"room_directions": self.room_directions}
-        for name, projection in self.projections.items():
-            arrays[f"{name}_mean"] = projection.mean
-            matrices |= {f"{name}_patches": projection.patches, name: projection.whole}
-        for name, basis in (("face_space", self.face_space), ("eigenfaces", self.eigenfaces)):
-            arrays |= {f"{name}_mean": basis.mean, f"{name}_spread": basis.spread}
-            matrices[name] = basis.components
-        for name, matrix in matrices.items():
-            scale = np.abs(matrix).max(axis=-1, keepdims=True).astype(np.float32) / 127
-            arrays |= {name: np.round(matrix / scale).astype(np.int8), f"{name}_scale": scale}
-        np.savez(path, allow_pickle=False, **arrays)
+        arrays = {name: np.asarray(getattr(self, name)) for name in _PLAIN_FIELDS}
+        arrays |= self.cover_finder.arrays("cover")
+        for name, each in (*self.projections.items(), *((n, getattr(self, n)) for n in _BASES)):
+            arrays |= {f"{name}_{field}": array for field, array in vars(each).items()}
+        save_weights(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Background":
-        with np.load(path) as stored:
+        stored = load_weights(path)
 
-            def matrix(name: str) -> Array:
-                return np.asarray(stored[name] * stored[f"{name}_scale"])
+        def among(kind: Any, name: str) -> Any:
+            return kind(*(stored[f"{name}_{field.name}"] for field in fields(kind)))
 
-            def basis(name: str) -> Basis:
-                return Basis(stored[f"{name}_mean"], matrix(name), stored[f"{name}_spread"])
-
-            def projection(name: str) -> Projection:
-                return Projection(matrix(f"{name}_patches"), stored[f"{name}_mean"], matrix(name))
-
-            return cls(
-                stored["texture_mean"],
-                {name: projection(name) for name in CHANNELS},
-                stored["clarity"],
-                basis("face_space"),
-                float(stored["typical_distance"]),
-                basis("eigenfaces"),
-                matrix("room_directions"),
-                stored["room_origin"],
-                stored["variances"],
-            )
+        plain: dict[str, Any] = {name: stored[name] for name in _PLAIN_FIELDS}
+        return cls(
+            cover_finder=among(Regressor, "cover"),
+            projections={name: among(Projection, name) for name in CHANNELS},
+            **{name: among(Basis, name) for name in _BASES},
+            **plain,
+        )

@@ -65,6 +65,7 @@ class Comparer:
         cues.append(np.where(np.arange(order.shape[1]), top[:, :1], top[:, 1:]))
         for name, means in self._directions.items():
             cues.append(np.matvec(means[people], codes[:, parts[name]]))
+        cues.append(np.matvec(self._covers[people], codes[:, parts["cover"]]))  # covered in both
         cues += [np.broadcast_to(codes[:, parts[name]], people.shape) for name in TRAITS]
         return Comparison(people, np.dstack([*cues, self._of_people[people]]).astype(np.float32))
 
@@ -87,6 +88,10 @@ class Comparer:
     @cached_property
     def _directions(self) -> dict[str, Array]:
         return {name: unit(self._means(name)) for name in LIKENESSES}
+
+    @cached_property
+    def _covers(self) -> Array:
+        return self._means("cover")
 
     @cached_property
     def _of_people(self) -> Array:

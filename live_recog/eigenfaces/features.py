@@ -14,8 +14,10 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.face import Portrait
 from cascades.gradients import DIRECTIONS, direction_maps, even_out, pool
+from live_recog.eigenfaces.frontal import facing_front
 
 _VIEW_PX = 72
+_INNER, _WHOLE, _HEAD = (0.8, 1.05), (1.15, 1.15), (1.4, 1.4)  # face widths across and down
 # (wavelength in pixels, cells across). Fine waves carry the person; coarse ones also the light.
 _FINE_BANDS = ((3.0, 16), (4.6, 16), (7.2, 14))
 _COARSE_BAND = (11.0, 10)
@@ -39,17 +41,22 @@ _FINE_SIZE, _COARSE_SIZE = (
 FINE = slice(0, _FINE_SIZE)
 COARSE = slice(FINE.stop, FINE.stop + _COARSE_SIZE)
 ASYMMETRY = slice(COARSE.stop, COARSE.stop + _FINE_SIZE)
+TEXTURE_SIZE = 2 * COARSE.stop
 
 
 def texture(portrait: Portrait) -> Array:
-    """A float32 vector in three parts, which `FINE`, `COARSE` and `ASYMMETRY` select.
+    """A float32 vector: the sum of the face's two sides, then their difference.
 
-    Each part is `PATCHES` equal runs, one for each patch of the face.
+    `FINE` and `COARSE` select from the sum, and `ASYMMETRY` is the fine part of the difference.
+    Each of those is `PATCHES` equal runs, one for each patch of the face.
     """
+    portrait = facing_front(portrait)
     # Brow to chin, and narrow enough to leave out the background.
-    inner = cv2.LUT(cv2.resize(portrait.crop(84, 1.05)[:, 10:74], (_VIEW_PX, _VIEW_PX)), _LOG)
-    whole = cv2.LUT(portrait.crop(_VIEW_PX, 1.15), _LOG)
-    head = cv2.resize(portrait.crop(112, 1.4), (_VIEW_PX, _VIEW_PX), interpolation=cv2.INTER_AREA)
+    inner = cv2.LUT(cv2.resize(portrait.crop(84, _INNER[1])[:, 10:74], (_VIEW_PX, _VIEW_PX)), _LOG)
+    whole = cv2.LUT(portrait.crop(_VIEW_PX, _WHOLE[0]), _LOG)
+    head = cv2.resize(
+        portrait.crop(112, _HEAD[0]), (_VIEW_PX, _VIEW_PX), interpolation=cv2.INTER_AREA
+    )
     halves = [
         *_waves(inner, *_FINE_BANDS, _COARSE_BAND),
         *_waves(whole, _WHOLE_FACE_BAND),
@@ -57,7 +64,28 @@ def texture(portrait: Portrait) -> Array:
         _edges(cv2.LUT(head, _LOG), _HEAD_GRADIENT_CELLS),
     ]
     left, right = np.hstack(halves).take(_patch_order(), axis=1)
-    return np.concatenate([left + right, left[FINE] - right[FINE]])
+    return np.concatenate([left + right, left - right])
+
+
+def sides(textures: Array) -> Array:
+    """(n, size) to (n, 2, size / 2): the picture's left side, and its right side mirrored."""
+    total, difference = np.split(textures, 2, axis=1)
+    return np.asarray(np.stack([total + difference, total - difference], axis=1) / 2)
+
+
+def places() -> Array:
+    """(2, size / 2): where each entry of the left side is, in face widths from the centre."""
+    views = (*[_INNER] * 4, _WHOLE, _INNER, _HEAD)
+    maps = [
+        (_cell_centres(cells)[:0:-1] - 0.5) * np.array(view)[:, None]
+        for cells, view in zip(_FINE_CELLS + _COARSE_CELLS, views, strict=True)
+    ]
+    return np.hstack(maps)[:, _patch_order()]
+
+
+def _cell_centres(cells: int) -> Array:
+    """(3, entries) of one side of a map: direction, down and across, as shares of the map."""
+    return np.asarray((np.indices((DIRECTIONS, cells, cells // 2)).reshape(3, -1) + 0.5) / cells)
 
 
 def pixels(crops: Array) -> Array:
@@ -82,9 +110,7 @@ def _patch_order() -> Array:
     """Indices that regroup the fine maps, and then the coarse ones, by place in the face."""
     order = []
     for span, part in ((FINE, _FINE_CELLS), (COARSE, _COARSE_CELLS)):
-        _, down, across = np.hstack(
-            [(np.indices((DIRECTIONS, n, n // 2)).reshape(3, -1) + 0.5) / n for n in part]
-        )
+        _, down, across = np.hstack(list(map(_cell_centres, part)))
         for stripe in np.split(np.lexsort((across, down)), _PATCHES_DOWN):
             order.append(span.start + stripe[np.argsort(across[stripe], kind="stable")])
     return np.concatenate(order)

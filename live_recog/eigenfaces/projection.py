@@ -1,7 +1,8 @@
 """One part of the texture into its eigenspace, patch by patch and then as a whole.
 
 Each patch of the face has its own small eigenspace, as in the modular eigenspaces of Pentland,
-Moghaddam and Starner (1994). Patches count equally, so a grin or a hand spoils only its own.
+Moghaddam and Starner (1994). Patches count equally, so a grin spoils only its own, unless
+they are covered.
 Their coefficients are then whitened together by how one person's photos differ (Moghaddam, Jebara
 and Pentland, 2000). Two small steps keep more directions than one matrix of the same size could.
 """
@@ -23,13 +24,13 @@ class Projection:
     whole: Array
     """(rank, patches * k)"""
 
-    def project(self, centred: Array) -> Array:
-        """(n, d) to (n, rank) unit rows."""
-        return unit((patch_coefficients(centred, self.patches) - self.mean) @ self.whole.T)
+    def project(self, centred: Array, visible: Array) -> Array:
+        """(n, d) to (n, rank) unit rows. `visible` is (n, patches), from 0 to 1."""
+        return unit((patch_coefficients(centred, visible, self.patches) - self.mean) @ self.whole.T)
 
 
-def patch_coefficients(centred: Array, patches: Array) -> Array:
-    """(n, d) to (n, patches * k), with each patch's k at unit length."""
+def patch_coefficients(centred: Array, visible: Array, patches: Array) -> Array:
+    """(n, d) to (n, patches * k), with each patch's k as long as the patch is visible."""
     count, rank, size = patches.shape
     coefficients = centred.reshape(-1, count, size).swapaxes(0, 1) @ patches.mT
-    return np.reshape(unit(coefficients).swapaxes(0, 1), (-1, count * rank))
+    return np.reshape(unit(coefficients).swapaxes(0, 1) * visible[:, :, None], (-1, count * rank))

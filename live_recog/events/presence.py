@@ -84,7 +84,7 @@ class Presence:
 
         Either its track has had their name, or it is a new track that may well be them.
         """
-        if face.reason is not Reason.LOW_SCORE:
+        if face.reason is not Reason.LOW_SCORE and not face.obstacle:
             return None
         for who, stay in self._stays.items():
             if isinstance(who, str) and who not in named:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from cascades.detection import shrink
-from live_recog.eigenfaces.faceness import FAR_DISTANCE
+from live_recog.eigenfaces.background import FAR_DISTANCE
 from live_recog.kiosk.hub import Hub, Shown
 from live_recog.recognition.explainer import RANKS
 from live_recog.recognition.reconstruction import rebuild
@@ -58,6 +58,7 @@ class Packer:
             | {
                 "box": (np.array(face.box) / (width, height, width, height)).round(4).tolist(),
                 "confidence": face.confidence if face.name else None,
+                "obstacle": face.obstacle,
                 "visit": self._hub.visit_numbers.get(face.name or ""),
             }
             for face in result.faces
@@ -78,7 +79,8 @@ class Packer:
         key = face.observation, face.name, recogniser
         if face.observation and key != self._insight[0]:
             background, crop = recogniser.model.background, face.crop
-            rebuilt = rebuild(background.eigenfaces, crop, RANKS)
+            covered = background.covered_pixels(face.observation.code)
+            rebuilt = rebuild(background.eigenfaces, crop, covered, RANKS)
             strip = cv2.imencode(".png", np.hstack([crop, *rebuilt.pictures.values()]))[1]
             places = _ring(min(len(recogniser.names), _MOST_ON_MAP))
             place = places[0] * (face.confidence or 0) if face.name and places else 0j

@@ -26,7 +26,7 @@ _STYLES = {
 
 
 def caption(face: Sighting) -> str:
-    return face.name or _STYLES[face.label][1]
+    return face.name or _STYLES[face.label][1] + f": {face.obstacle}" * bool(face.obstacle)
 
 
 def draw_labels(picture_bgr: Array, faces: Iterable[Sighting], mirrored: bool = False) -> Array:

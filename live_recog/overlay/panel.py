@@ -30,9 +30,12 @@ def draw_panel(seen: Explanation | None) -> Array:
     if seen is None:
         write("Nothing is in view.", _LEFT, 44)
         return panel
-    write("Normalised crop", _LEFT, 38)
+    covered = cv2.resize(seen.covered.astype(np.uint8), (128, 128))
+    write("Outlined: left out" if covered.any() else "Normalised crop", _LEFT, 38)
     show(seen.crop, _LEFT, 58, 128)
-    write(f"From {RANKS[-1]} eigenfaces", _LEFT + 136, 38)
+    outlines = cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    cv2.drawContours(panel, outlines, -1, AMBER, 1, offset=(_LEFT, 58))
+    write("Filled in" if covered.any() else f"From {RANKS[-1]} eigenfaces", _LEFT + 136, 38)
     show(seen.rebuilt.pictures[RANKS[-1]], _LEFT + 136, 58, 128)
     write(f"Distance from face space: {seen.distance:.2f} (typical 1)", _LEFT, 190)
 

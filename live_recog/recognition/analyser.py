@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from cascades.arrays import Array
 from cascades.detection import Detector
 from cascades.face import Face
-from cascades.finder import FaceFinder
-from live_recog.eigenfaces.faceness import is_face
+from cascades.finder import FACE_FIT, FaceFinder
 from live_recog.recognition.model import Model
 from live_recog.results import Observation
 
@@ -19,15 +18,14 @@ class FaceAnalyser:
         self.model, self.background, self.likeness = model, model.background, model.likeness
 
     def measure(self, faces: Sequence[Face], vouched: bool = False) -> list[Observation]:
-        if not faces:
-            return []
-        codes = self.background.encode([face.portrait for face in faces])
-        distances = self.background.distance(codes)
+        """`vouched` is for pictures that the user calls faces, which need only even odds."""
+        codes, least = (
+            self.background.encode([face.portrait for face in faces]),
+            0 if vouched else FACE_FIT,
+        )
         return [
-            Observation(
-                face, code, is_face(face.fit, float(distance), vouched), self.background.eigenfaces
-            )
-            for face, code, distance in zip(faces, codes, distances, strict=True)
+            Observation(face, code, face.fit > least, self.background.eigenfaces)
+            for face, code in zip(faces, codes, strict=True)
         ]
 
     def analyse(

@@ -1,13 +1,17 @@
 """The one decision: whether a score earns a name, and if not, why not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
 class Reason(StrEnum):
     MATCH = "match"
     LOW_SCORE = "low_score"
+    TURNED = "turned"
+    """The score is low, and the head is turned or tipped. Side on, no score is enough."""
+    COVERED = "covered"
+    """The score is low, and part of the face is covered."""
     RULED_OUT = "ruled_out"
     """A correction said that this face is not the closest person."""
     NAME_IN_USE = "name_in_use"
@@ -21,6 +25,8 @@ class Decision:
     score: float = float("-inf")
     """The log odds that `closest` is right."""
     reason: Reason = Reason.NOBODY_ENROLLED
+    otherwise: Reason = field(default=Reason.LOW_SCORE, repr=False, compare=False)
+    """The reason to give if the score is too low."""
 
     @property
     def name(self) -> str | None:
@@ -30,14 +36,16 @@ class Decision:
         """The same face, held to another threshold."""
         if self.closest is None or self.reason is Reason.RULED_OUT:
             return self
-        return decide(self.closest, self.score, threshold)
+        return decide(self.closest, self.score, threshold, self.otherwise)
 
     def outscored(self) -> "Decision":
         return replace(self, reason=Reason.NAME_IN_USE)
 
 
-def decide(closest: str, score: float, threshold: float) -> Decision:
-    return Decision(closest, score, Reason.MATCH if score > threshold else Reason.LOW_SCORE)
+def decide(
+    closest: str, score: float, threshold: float, otherwise: Reason = Reason.LOW_SCORE
+) -> Decision:
+    return Decision(closest, score, Reason.MATCH if score > threshold else otherwise, otherwise)
 
 
 def name_holders(

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from cascades.arrays import Array
-from cascades.face import Portrait
+from cascades.face import SIDE_ON, Portrait, turnedness
 from cascades.threads import in_parallel
 from enroll.gallery import Gallery, NameTaken
 from enroll.intake import Note, Picture, Subject, Take, read_takes
@@ -20,6 +20,7 @@ from live_recog.recognition.refitter import Refitter, gallery_codes
 from live_recog.recognition.selection import select, snapshots_showing
 
 _REPEAT = "it repeats a picture that this person already has."
+_SIDE_ON = "the head is turned too far. Use a picture that shows the face from the front."
 _CROWD = "they seem to show several people. Give each a folder, and use: live-recog enroll --tree"
 
 
@@ -87,6 +88,9 @@ def admit(
     codes, numbers, skipped, advice = [], [], [*unread, *found.skipped], []
     for number, (take, subject) in enumerate(found.chosen.items()):
         before = len(portraits)
+        if all(turnedness(portrait.turn) > SIDE_ON for portrait in subject.portraits):
+            skipped.append(Note(take.source, _SIDE_ON))
+            continue
         for portrait, code in zip(subject.portraits, subject.codes, strict=True):
             signature = model.background.signature(code)
             if not is_repeat(signature, known, model):

@@ -21,6 +21,8 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True, eq=False)
 class Explanation:
     crop: Array
+    covered: Array
+    """True where the crop was left out of the decision."""
     rebuilt: Rebuilt
     eigenfaces: Basis
     distance: float
@@ -45,9 +47,11 @@ class Explainer:
             self._fitted_for, self._fitting = recogniser, threading.Thread(target=self._fit)
             self._fitting.start()
         crop, eigenfaces = observation.face.portrait.crop(), self._eigenfaces
+        covered = self._model.background.covered_pixels(observation.code)
         return Explanation(
             crop,
-            rebuild(eigenfaces, crop, RANKS),
+            covered,
+            rebuild(eigenfaces, crop, covered, RANKS),
             eigenfaces,
             float(self._model.background.distance(observation.code)),
             recogniser.rank(observation.code[None], 3)[0] if observation.is_face else [],

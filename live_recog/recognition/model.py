@@ -36,7 +36,9 @@ class Likeness:
     """One face, moments apart. Consecutive frames give 0.5 to 0.9, and two people on one camera
     seldom pass 0.4."""
     turned_face: float = 0.34
-    """A face that was followed with no jump may change this much, by turning or behind a hand."""
+    """A name needs the face to be this like its clearest view, unless it earns the name again."""
+    turning_face: float = 0.24
+    """From one frame to the next, if the head around it did not jump. A quick turn gives 0.26."""
     other_face: float = 0.1
     """Less is someone else, however slowly the change came. One face that turns far gives 0.15."""
     other_person_score: float = -1.0

@@ -8,6 +8,7 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
+from cascades.face import SIDE_ON
 from live_recog.eigenfaces.cues import Comparer
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.recognition.decision import Decision, Reason, decide, name_holders
@@ -85,14 +86,23 @@ class Recogniser:
                     ruled_out[faces, self._rows[no.name]] = True
         found = self._comparer.compare(codes, most, ruled_out)
         scores = self.model.calibration.scores(found.cues).astype(float).round(3)
+        turned = self.model.background.turnedness(codes)
+        scores[turned > SIDE_ON] = scores[turned > SIDE_ON].clip(max=0)
+        covered = self.model.background.hindrance(codes) > 1
+        obstacles = [
+            Reason.TURNED if turn > 1 else Reason.COVERED if cover else Reason.LOW_SCORE
+            for turn, cover in zip(turned, covered, strict=True)
+        ]
         return [
             [
                 Decision(self.names[person], min(score, _RULED_OUT_SCORE), Reason.RULED_OUT)
                 if out[person]
-                else decide(self.names[person], score, self.threshold)
+                else decide(self.names[person], score, self.threshold, obstacle)
                 for person, score in zip(people, own, strict=True)
             ]
-            for people, own, out in zip(found.people, scores.tolist(), ruled_out, strict=True)
+            for people, own, out, obstacle in zip(
+                found.people, scores.tolist(), ruled_out, obstacles, strict=True
+            )
         ]
 
     def rejections_of(self, codes: Array) -> list[Rejection]:

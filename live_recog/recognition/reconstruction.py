@@ -8,6 +8,7 @@ from cascades.arrays import Array
 from cascades.face import CROP_PX
 from enroll.gallery import Gallery, NotEnrolled
 from live_recog.eigenfaces.basis import Basis
+from live_recog.eigenfaces.cover import filled_in
 from live_recog.eigenfaces.features import pixels
 from live_recog.recognition.model import Model
 
@@ -39,7 +40,9 @@ def eigenfaces_over_background(rows: Array, model: Model) -> Basis:
     return model.background.eigenfaces.refitted(rows, _BACKGROUND_WEIGHT, RANK)
 
 
-def rebuild(basis: Basis, crop: Array, ranks: tuple[int, ...]) -> Rebuilt:
+def rebuild(basis: Basis, crop: Array, covered: Array, ranks: tuple[int, ...]) -> Rebuilt:
+    """What is `covered` is first filled in from the rest."""
+    crop = filled_in(crop, covered, basis)
     coefficients = basis.project(pixels(crop))
     pictures = {
         rank: (basis.rebuild(coefficients[:rank]).reshape(crop.shape) * crop.std() + crop.mean())

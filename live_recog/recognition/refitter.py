@@ -10,6 +10,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.code_cache import cached_codes, store_codes
 from enroll.gallery import Gallery, NotEnrolled, Person
+from live_recog.eigenfaces.features import ASYMMETRY, TEXTURE_SIZE
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import DEFAULT_STRICTNESS, Recogniser, Rejection
 
@@ -49,15 +50,15 @@ def _codes(gallery: Gallery, model: Model, snapshot_ids: list[int]) -> Array:
 def gallery_rejections(gallery: Gallery, model: Model) -> list[Rejection]:
     background, rejections = model.background, []
     for stored in gallery.rejections():
-        if (
-            stored.texture.shape != background.texture_mean.shape
-            or not np.isfinite(stored.texture).all()
-        ):
+        texture = stored.texture
+        if len(texture) == ASYMMETRY.stop:  # before 0.3.0, it had no coarse difference
+            texture = np.pad(texture, (0, TEXTURE_SIZE - len(texture)))
+        if len(texture) != TEXTURE_SIZE or not np.isfinite(texture).all():
             _log.warning(
                 "A correction for %s is damaged, so it is not used. Make it again.", stored.name
             )
             continue
-        signature = background.signature(background.encode_rows(stored.texture[None]))[0]
+        signature = background.signature(background.encode_rows(texture[None]))[0]
         rejections.append(Rejection(stored.id, stored.name, signature))
     return rejections
 

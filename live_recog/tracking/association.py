@@ -1,7 +1,8 @@
 """Which track each face belongs to. No pixels are seen here.
 
 A track goes on only while each observation is like its earlier ones, wherever the pixels have led
-it. So neither a cut nor a crossing can hand a name to someone else.
+it. So neither a cut nor a crossing can hand a name to someone else. A head that turns away keeps
+its name for a while, if it is followed with no jump and is nobody else.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,7 +14,8 @@ from live_recog.results import Label
 from live_recog.tracking.evidence import Evidence
 from live_recog.tracking.track import Measurement, Motion, Track
 
-_HIDDEN_S = 0.5  # how long a track survives observations that are not a face
+_HIDDEN_S = 1.5  # how long a head is followed with no face showing
+_TURNED_AWAY_S = 10.0  # how long a name outlasts the last good view of its face
 _REMEMBERED_S = 2.0  # how long a lost track can be taken up again
 
 
@@ -48,20 +50,28 @@ class Association:
     ) -> bool:
         """Whether what was seen at a track's place is still its face. If not, the track is lost."""
         likeness, name = self._model.likeness, track.evidence.decision.name
-        least = likeness.turned_face if track.motion.is_smooth else likeness.same_face
-        same = track.likeness(seen.code) > least or bool(
-            name and seen.is_face and recogniser.decide(seen.code[None])[0].name == name
-        )
-        if same and (seen.is_face or time_s - track.face_at_s <= _HIDDEN_S):
-            track.add(seen, time_s)
-            return True
-        self._lose(track)
-        return False
+        if not seen.is_face:
+            same, counts = track.motion.same_head and time_s - track.face_at_s <= _HIDDEN_S, False
+        else:
+            least = likeness.turning_face if track.motion.same_head else likeness.same_face
+            alike, away = track.likeness(seen) > least, track.is_turned_away(seen)
+            found = (
+                recogniser.decide(seen.code[None])[0].name if name and (away or not alike) else None
+            )
+            same = found == name if found else alike
+            counts = (
+                bool(found) or not (name and away) or time_s - track.counted_at_s > _TURNED_AWAY_S
+            )
+        if same:
+            track.add(seen, time_s, counts)
+        else:
+            self._lose(track)
+        return same
 
     def place(self, seen: Measurement, time_s: float) -> Track:
         """Give a face that no track followed to the lost track that it is like, or to a new one."""
-        track = max(self._lost, key=lambda lost: lost.likeness(seen.code), default=None)
-        if track and track.likeness(seen.code) > self._model.likeness.same_face:
+        track = max(self._lost, key=lambda lost: lost.likeness(seen), default=None)
+        if track and track.likeness(seen) > self._model.likeness.same_face:
             self._lost.remove(track)
             track.add(seen, time_s)
         else:

@@ -64,16 +64,19 @@ class Evidence:
     def add(self, code: Array, quality: float, time_s: float) -> None:
         first, last = self._span or (time_s, time_s)
         self._span = first, time_s
-        if quality >= _POOR * self._whole.quality:
+        if not self.is_poor(quality):
             self._latest = code
         for mean in (self._whole, self._recent):
             mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
 
-    def likeness_to_clearest(self, signature: Array) -> float:
+    def is_poor(self, quality: float) -> bool:
+        return quality < _POOR * self._whole.quality
+
+    def likeness_to_clearest(self, signature: Array) -> float | None:
         """To the observation that best earned a name, if any has. A face that changes by slow
         steps, as in a dissolve, is always like its last observation, but not like that one.
         """
-        return float(signature @ self._clearest[0]) if self._clearest else 1.0
+        return float(signature @ self._clearest[0]) if self._clearest else None
 
     def note_rejections(self, recogniser: Recogniser) -> None:
         upheld = [no for no in recogniser.rejections if no.id in self.rejections]
@@ -97,7 +100,8 @@ class Evidence:
             return decision.at(threshold + (-HOLD if decision.closest == held else margin))
 
         signature = recogniser.model.background.signature(self._latest)
-        same_face = self.likeness_to_clearest(signature) > recogniser.model.likeness.turned_face
+        likeness = self.likeness_to_clearest(signature)
+        same_face = likeness is None or likeness > recogniser.model.likeness.turned_face
 
         def upheld(decision: Decision) -> bool:
             return (

@@ -7,6 +7,7 @@ from cascades.aligner import Aligner
 from cascades.arrays import Array
 from cascades.face import Face
 from cascades.finder import SURE_FIT
+from cascades.heads import head_moved_to
 from cascades.pose import Pose, cut
 from live_recog.tracking.track import UNCHANGED, Motion
 
@@ -33,21 +34,30 @@ def still_there(earlier: Array, grey: Array, pose: Pose) -> bool:
 
 class Follower:
     def __init__(self, aligner: Aligner, grey: Array, pose: Pose) -> None:
-        self._aligner, self._pose = aligner, pose
+        self._aligner, self._grey, self._pose = aligner, grey, pose
         self._patch = self._observed_patch = patch(grey, pose)
         self._aligned: tuple[Array, float] | None = None
 
     def follow(self, grey: Array) -> Motion | None:
         """Where the face is in this frame, or None if it has gone."""
         here, before, self._aligned = patch(grey, self._pose), self._patch, None
+        earlier, self._grey, same_head = self._grey, grey, True
         if here @ before <= _STILL:
             landmarks, fit = self._aligned = self._align(grey, 3 if here @ before > _NEAR else 1)
             pose = Pose.of(landmarks)
-            if fit < 0 or min(pose.box(grey.shape)[2:]) < pose.width / 2:
-                return None
             here = patch(grey, pose)
+            if fit < 0 or here @ before <= UNCHANGED:
+                head = head_moved_to(earlier, grey, self._pose)
+                same_head = head is not None
+                if fit < 0:  # side on, or behind a hand
+                    if head is None:
+                        return None
+                    pose, here, self._aligned = head, patch(grey, head), (head.landmarks, fit)
+            if min(pose.box(grey.shape)[2:]) < pose.width / 2:
+                return None
             self._pose, self._patch = pose, here
-        return Motion(self._pose, float(here @ before), float(here @ self._observed_patch))
+        likenesses = float(here @ before), float(here @ self._observed_patch)
+        return Motion(self._pose, *likenesses, same_head)
 
     def face(self, grey: Array) -> Face:
         """The face in the frame that it was last followed to, for an observation."""

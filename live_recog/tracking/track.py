@@ -14,6 +14,7 @@ UNCHANGED = 0.9
 """Patches that are more alike than this show one face. No two people's have passed 0.86."""
 
 _SAME_PICTURE = 0.97  # patches this alike are not even halfway through a dissolve
+_HINDERED = 0.7  # the aligner understates a far turn
 _OBSERVE_EVERY_S = (0.8, 0.25, 0.09)
 
 
@@ -24,6 +25,8 @@ class Motion:
     pose: Pose
     like_last_frame: float = 1.0
     like_last_observed: float = 1.0
+    same_head: bool = True
+    """Whether the head around it went on from the last frame with no jump."""
 
     @property
     def is_smooth(self) -> bool:
@@ -55,15 +58,21 @@ class Track:
         """What is shown: the evidence's decision, unless another face has a better claim."""
         self.outscored: dict[str, float] = {}
         """For each name that it lost to a face beside it, that face's score."""
-        self.face_at_s = time_s
         self.add(first, time_s)
 
-    def add(self, seen: Measurement, time_s: float) -> None:
+    def add(self, seen: Measurement, time_s: float, counts: bool = True) -> None:
+        """Unless it `counts`, it moves the track on but says nothing about who it is."""
         self.motion, self.observed_at_s = Motion(seen.pose), time_s
-        self._signature = self._model.background.signature(seen.code)
-        if seen.is_face:  # if not, a hand is passing over it
-            self.face_at_s = time_s
-            self.evidence.add(seen.code, seen.quality, time_s)
+        if seen.is_face:
+            self._signature, self.face_at_s = self._model.background.signature(seen.code), time_s
+            if counts:
+                self.counted_at_s = time_s
+                self.evidence.add(seen.code, seen.quality, time_s)
+
+    def is_turned_away(self, seen: Measurement) -> bool:
+        """Whether this is a poor view, for this track, of a turned or partly hidden face."""
+        hindrance = self._model.background.hindrance(seen.code)
+        return bool(hindrance > _HINDERED) and self.evidence.is_poor(seen.quality)
 
     @property
     def pose(self) -> Pose:
@@ -83,9 +92,11 @@ class Track:
         pace = {Label.CHECKING: 2, Label.UNKNOWN: 1}.get(self.label, doubts)
         return time_s - self.observed_at_s >= _OBSERVE_EVERY_S[pace]
 
-    def likeness(self, code: Array) -> float:
-        """To the last observation. Above `same_face`, it is this face."""
-        signature = self._model.background.signature(code)
-        if self.evidence.likeness_to_clearest(signature) < self._model.likeness.other_face:
-            return 0.0
-        return float(signature @ self._signature)
+    def likeness(self, seen: Measurement) -> float:
+        """To the last observation, or to the clearest. Above `same_face`, it is this face."""
+        signature = self._model.background.signature(seen.code)
+        to_last = float(signature @ self._signature)
+        to_clearest = self.evidence.likeness_to_clearest(signature)
+        if to_clearest is None or self.is_turned_away(seen):
+            return to_last
+        return max(to_last, to_clearest) if to_clearest > self._model.likeness.other_face else 0.0

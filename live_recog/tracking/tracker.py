@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from cascades.arrays import Array
 from cascades.face import Face
+from cascades.finder import TRACK_FIT
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult, Observation, Sighting
@@ -86,6 +87,8 @@ class Tracker:
     def _place(self, seen: Observation, grey: Array, now: float) -> None:
         if not seen.is_face:
             self._non_faces.add(seen, grey, now)
+            return
+        if seen.face.fit < TRACK_FIT:
             return
         track = self._association.place(seen, now)
         self._followers[track] = Follower(self._finder.aligner, grey, seen.pose)

@@ -88,7 +88,7 @@ export class LiveView {
 
   #label(faces) {
     const shown = new Map();
-    for (const { track, box: [x, y, width, height], label, name, confidence } of faces) {
+    for (const { track, box: [x, y, width, height], label, name, confidence, obstacle } of faces) {
       const box = this.#boxes.get(track) ??
         this.container.appendChild(element("div", {}, element("b", { dir: "auto" }), element("i")));
       box.dataset.track = track;
@@ -96,7 +96,7 @@ export class LiveView {
       Object.assign(box.style, {
         left: percent(1 - x - width), top: percent(y), width: percent(width), height: percent(height),
       });
-      setText(box.firstChild, name ?? CAPTIONS[label]);
+      setText(box.firstChild, name ?? CAPTIONS[label] + (obstacle ? `: ${obstacle}` : ""));
       box.lastChild.style.width = percent(confidence ?? 0);
       shown.set(track, box);
     }

@@ -122,6 +122,8 @@ function welcome({ faces, visitorTrack }, now) {
   else if (hello.length) say("greeting", `Hello, ${hello.join(" and ")}!`, "Good to see you.");
   else if (turn.visitor === null) say("idle", "Step up and say hello", "See how a computer reads a face.");
   else if (face?.name) say("plain", face.name, "Curious how I can tell?");
+  else if (face?.obstacle === "turned") say("plain", "Look this way", "I need to see you from the front.");
+  else if (face?.obstacle) say("plain", "Have we met?", "Part of your face is covered. Uncover it, or add yourself as you are.");
   else if (!byId("add").hidden) say("plain", "We haven’t met", "Add yourself, and I will greet you by name.");
   else say("plain", "One moment", "Let me have a look.");
 }
