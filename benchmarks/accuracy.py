@@ -13,8 +13,12 @@ from benchmarks import protocol
 from benchmarks.peer_environment import ask_peers
 from benchmarks.protocol import Answer
 from benchmarks.tally import names_in, tally_visit
+from cascades.threads import in_parallel
 from enroll.photos import entries_in, read_photo
 from live_recog import Session, open_gallery
+from live_recog.results import Observation
+
+_OBSERVED: dict[tuple[bool, Path | None], dict[Path, list[Observation]]] = {}
 
 
 @contextmanager
@@ -31,12 +35,16 @@ def enrolled(
 def recognise(
     gallery: dict[str, list[Path]], probes: list[Path], cropped: bool, **settings: Any
 ) -> list[Answer]:
-    answers = []
+    """What is in a probe does not depend on the gallery, so each is analysed only once."""
+    seen, answers = _OBSERVED.setdefault((cropped, settings.get("yunet_model")), {}), []
     with enrolled(gallery, cropped, **settings) as session:
-        for faces in session.identify_many(probes, cropped):
-            assert isinstance(faces, list), faces
-            face = next((face for face in faces if face.score is not None), None)
-            answers.append(Answer(face.closest, face.score, bool(face.name)) if face else Answer())
+        new = [probe for probe in probes if probe not in seen]
+        found = in_parallel(lambda path: session.analyser.analyse(read_photo(path), cropped), new)
+        seen.update(zip(new, found, strict=True))
+        recogniser = session.refitter.fresh()
+    for probe in probes:
+        face = next((f for f in recogniser.label(seen[probe]) if f.score is not None), None)
+        answers.append(Answer(face.closest, face.score, bool(face.name)) if face else Answer())
     return answers
 
 

@@ -64,8 +64,10 @@ class Face:
     box: Box
     portrait: Portrait
     fit: float
+    sure: bool = False
+    """Whether the detector was sure of it."""
 
     @classmethod
-    def at(cls, grey: Array, landmarks: Array, fit: float) -> "Face":
+    def at(cls, grey: Array, landmarks: Array, fit: float, sure: bool = False) -> "Face":
         pose = Pose.of(landmarks)
-        return cls(pose, pose.box(grey.shape), Portrait.take(grey, landmarks), fit)
+        return cls(pose, pose.box(grey.shape), Portrait.take(grey, landmarks), fit, sure)

@@ -24,11 +24,9 @@ _HOPELESS_FIT = -4.0  # the aligner does not come back from this
 
 _SIDE_ON = np.array([0, 0, 0.3, 0, 0])  # marks a face that cannot be aligned as too turned to name
 
-# Searches, as (the smallest face in multiples of the usual, whether tilted, whether quick). Small
-# faces cost the most to look for.
-_FIRST_SEARCHES = ((1.3, False, True), (2.0, True, True))
-_THOROUGH_SEARCHES = ((1.0, False, False), (1.0, True, True))
-_LAST_SEARCHES = ((1.0, True, False), (0.6, False, False))
+# The smallest face that a search is for, in multiples of the usual. Small ones cost the most.
+_QUICK_SIZE, _LAST_SIZE = 1.3, 0.6
+_LEANING_BESIDE = 0.6  # of the largest face's width: the same, for a leaning face beside it
 # How crops are usually framed (brows to chin, a detector's box, the whole head): the face's width
 # in picture widths, and how far its centre is below the middle in picture heights.
 _FRAMINGS = ((1.4, -0.08), (1.0, 0.05), (0.75, 0.0))
@@ -48,12 +46,16 @@ class FaceFinder:
         A quick search is enough when it finds one sure face, unless `thorough`. With none, harder
         searches follow.
         """
-        faces = self._search(grey, _THOROUGH_SEARCHES if thorough else _FIRST_SEARCHES, [])
-        if not thorough and sum(face.fit > SURE_FIT for face in faces) != 1:
-            faces = self._search(grey, _THOROUGH_SEARCHES, faces)
-        if not any(face.fit > SURE_FIT for face in faces):
-            faces = self._search(grey, _LAST_SEARCHES, faces)
-            faces = self.settle(grey, self.detector.profiles(grey, min_face_px(grey.shape)), faces)
+        usual, detect, tilts = min_face_px(grey.shape), self.detector.detect, self.detector.tilts
+        faces = [] if thorough else self.settle(grey, detect(grey, _QUICK_SIZE * usual, quick=True))
+        if len(_sure(faces)) != 1:
+            faces = self.settle(grey, detect(grey, usual), faces)
+        smallest = max([usual, *(_LEANING_BESIDE * face.pose.width for face in _sure(faces))])
+        for tilt in tilts:
+            faces = self.settle(grey, detect(grey, smallest, tilt, bool(_sure(faces))), faces)
+        if not _sure(faces):
+            hits = detect(grey, _LAST_SIZE * usual) + self.detector.profiles(grey, usual)
+            faces = self.settle(grey, hits, faces)
         return sorted(faces, key=lambda face: -face.pose.width)
 
     def whole(self, grey: Array) -> Face:
@@ -84,19 +86,8 @@ class FaceFinder:
             if hit.sure and (fit <= FACE_FIT or not Pose.of(landmarks).overlaps(hit.pose)):
                 landmarks, fit = hit.pose.landmarks + hit.pose.axis * _SIDE_ON, TRACK_FIT
             if (fit > FACE_FIT or not hit.faint) and min(Pose.of(landmarks).box(grey.shape)[2:]):
-                faces.append(Face.at(grey, landmarks, fit))
+                faces.append(Face.at(grey, landmarks, fit, hit.sure))
         return _best_of_overlapping(faces)
-
-    def _search(
-        self, grey: Array, searches: Sequence[tuple[float, bool, bool]], found: list[Face]
-    ) -> list[Face]:
-        hits = [
-            hit
-            for size, tilted, quick in searches
-            for tilt in (self.detector.tilts if tilted else (0.0,))
-            for hit in self.detector.detect(grey, size * min_face_px(grey.shape), tilt, quick)
-        ]
-        return self.settle(grey, hits, found)
 
     def _align(
         self, grey: Array, start: Pose, give_up_below: float = -math.inf
@@ -108,9 +99,21 @@ class FaceFinder:
         return self.aligner.align(grey, Pose.of(landmarks), first_stage=1)
 
 
+def is_part_of(face: Face, others: Sequence[Pose], sure: Sequence[Pose]) -> bool:
+    """Whether it is one of the others, or is more likely the ear, hand or collar of a sure one."""
+    doubtful = face.fit <= SURE_FIT and not face.sure
+    return any(map(face.pose.overlaps, others)) or (doubtful and any(map(face.pose.touches, sure)))
+
+
+def _sure(faces: list[Face]) -> list[Face]:
+    return [face for face in faces if face.fit > SURE_FIT]
+
+
 def _best_of_overlapping(faces: list[Face]) -> list[Face]:
     kept: list[Face] = []
     for face in sorted(faces, key=lambda face: -face.fit):
-        if not any(face.pose.overlaps(other.pose) for other in kept):
+        if not is_part_of(
+            face, [other.pose for other in kept], [other.pose for other in _sure(kept)]
+        ):
             kept.append(face)
     return kept

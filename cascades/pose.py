@@ -59,6 +59,10 @@ class Pose:
         """Whether the two are so close that they must be one face, or a face and a part of it."""
         return abs(self.centre - other.centre) < 0.45 * max(self.width, other.width)
 
+    def touches(self, other: "Pose") -> bool:
+        """Whether the two heads are near enough for one to hide part of the other."""
+        return abs(self.centre - other.centre) < 0.7 * (self.width + other.width)
+
 
 def cut(grey: Array, pose: Pose, size: int, span: float) -> Array:
     """An upright (size, size) uint8 picture, `span` face widths across, free of aliasing."""

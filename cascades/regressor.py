@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from cascades.arrays import Array
+from cascades.arrays import Array, products
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,10 @@ class Regressor:
 
     def __call__(self, inputs: Array) -> Array:
         """(..., inputs) to (..., outputs)."""
-        sums, direct = inputs @ self.first.T + self.biases, len(self.first) - self.second.shape[1]
+        sums, direct = (
+            products(inputs, self.first) + self.biases,
+            len(self.first) - self.second.shape[1],
+        )
         outputs: Array = np.maximum(sums[..., direct:], 0) @ self.second.T + self.offsets
         return outputs + sums[..., :direct] if direct else outputs
 

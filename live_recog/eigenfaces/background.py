@@ -7,6 +7,7 @@ A code is one float32 vector, with the parts that `Background.parts` names:
     shape, conditions         coarse-texture coefficients, and the leading ones whitened, likewise
     room                      texture along the directions that light and cameras move it, likewise
     cover                     the chance that each of 144 places is covered
+    uncovered_distance        as `distance`, over the rest
     clarity                   the share of the face's fine detail that the picture seems to keep
     distance                  from face space, as a multiple of the typical face's
     commonness                how much of the face lies where faces vary most, so matches by chance
@@ -36,9 +37,6 @@ CHANNELS = {"fine": FINE, "coarse": COARSE, "asymmetry": ASYMMETRY}
 CONDITIONS_RANK = 50
 TRAITS = ("clarity", "distance", "commonness", "covered", "turn", "tip")
 """The parts that are one number each."""
-
-FAR_DISTANCE = 1.21
-"""In multiples of the typical face's distance. Nearly all clear faces are nearer."""
 
 _COVERED = 0.08  # dark glasses cover 0.13 of a face, and a bare one seems to have 0.01 covered
 _BASES = ("face_space", "eigenfaces")
@@ -91,6 +89,7 @@ class Background:
             "conditions": CONDITIONS_RANK,
             "room": len(self.room_directions),
             "cover": CELLS**2,
+            "uncovered_distance": 1,
         }
         sizes |= dict.fromkeys(TRAITS, 1)
         ends = accumulate(sizes.values())
@@ -120,16 +119,17 @@ class Background:
         """Codes from features. The parts that are made from what is not given are zero."""
         centred = textures - self.texture_mean
         cover = find_cover(self.cover_finder, centred)
-        parts = {
-            name: self.projections[name].project(*channel)
-            for name, channel in visible_channels(centred, cover).items()
-        }
+        channels = visible_channels(centred, cover)
+        parts = {name: self.projections[name].project(*channels[name]) for name in CHANNELS}
         turns = np.zeros(len(textures)) if turns is None else turns
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
         plain = self.eigenfaces.project(pixel_rows)
-        shape = self.face_space.project(textures[:, COARSE])
-        missed = np.linalg.norm(textures[:, COARSE] - self.face_space.rebuild(shape), axis=1)
+        kept, visible = channels["coarse"]
+        coarse = np.vstack([textures[:, COARSE], kept + self.texture_mean[COARSE]])
+        shapes = self.face_space.project(coarse)
+        errors = np.linalg.norm(coarse - self.face_space.rebuild(shapes), axis=1)
+        shape, (missed, missed_uncovered) = shapes[: len(kept)], errors.reshape(2, -1)
         parts |= {
             "pixels": unit(plain),
             "detail": unit(plain / self.eigenfaces.spread),
@@ -142,6 +142,9 @@ class Background:
             "turn": np.abs(turns.real),
             "tip": turns.imag,
             "distance": missed / self.typical_distance,
+            "uncovered_distance": missed_uncovered
+            / self.typical_distance
+            / np.sqrt(visible.mean(axis=1) + 1e-6),
             "commonness": np.sum(
                 [
                     np.log(
@@ -171,8 +174,8 @@ class Background:
         return covered_pixels(code[self.parts["cover"]], CROP_PX)
 
     def distance(self, codes: Array) -> Array:
-        """From face space. A typical face is at 1."""
-        return self.trait(codes, "distance")
+        """From face space, of what is not covered. A typical face is at 1."""
+        return self.trait(codes, "uncovered_distance")
 
     def signature(self, codes: Array) -> Array:
         """Unit vectors whose dot product says how alike two faces are, with no gallery."""

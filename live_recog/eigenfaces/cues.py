@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cascades.arrays import Array
+from cascades.arrays import Array, products
 from live_recog.eigenfaces.background import TRAITS, Background
 from live_recog.eigenfaces.basis import unit
 from live_recog.eigenfaces.templates import Templates
@@ -74,12 +74,14 @@ class Comparer:
         weights = self.templates.weights
         lead = max(weights, key=_CLOSENESS.__getitem__)
         rows = {name: codes[:, self.background.parts[name]] for name in weights}
-        first = _scores(rows[lead], weights[lead])
+        first = products(rows[lead], weights[lead])
         candidates = np.argsort(-first, axis=1)[:, :_CANDIDATES]
         needed, places = np.unique(candidates, return_inverse=True)
         scores = {}
         for name in weights:
-            found = first[:, needed] if name == lead else _scores(rows[name], weights[name][needed])
+            found = (
+                first[:, needed] if name == lead else products(rows[name], weights[name][needed])
+            )
             # An asymmetry's sign only says whether the picture is mirrored.
             found = np.abs(found) if name == "asymmetry" else found
             scores[name] = np.take_along_axis(found, places, axis=1)
@@ -108,8 +110,3 @@ class Comparer:
 
     def _means(self, part: str) -> Array:
         return self.templates.means[:, self.background.parts[part]].astype(np.float32)
-
-
-def _scores(rows: Array, weights: Array) -> Array:
-    # A matrix product first copies all the weights, which costs more than a track's few rows do.
-    return np.asarray(np.matvec(weights, rows) if len(rows) <= 4 else rows @ weights.T)

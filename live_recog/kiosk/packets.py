@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from cascades.detection import shrink
-from live_recog.eigenfaces.background import FAR_DISTANCE
+from live_recog.eigenfaces.faceness import FAR_DISTANCE
 from live_recog.kiosk.hub import Hub, Shown
 from live_recog.recognition.explainer import RANKS
 from live_recog.recognition.reconstruction import rebuild

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from cascades.arrays import Array
 from cascades.detection import Detector
 from cascades.face import Face
-from cascades.finder import FACE_FIT, FaceFinder
+from cascades.finder import FaceFinder
+from live_recog.eigenfaces.faceness import is_face
 from live_recog.recognition.model import Model
 from live_recog.results import Observation
 
@@ -18,14 +19,18 @@ class FaceAnalyser:
         self.model, self.background, self.likeness = model, model.background, model.likeness
 
     def measure(self, faces: Sequence[Face], vouched: bool = False) -> list[Observation]:
-        """`vouched` is for pictures that the user calls faces, which need only even odds."""
-        codes, least = (
-            self.background.encode([face.portrait for face in faces]),
-            0 if vouched else FACE_FIT,
-        )
+        if not faces:
+            return []
+        codes = self.background.encode([face.portrait for face in faces])
+        distances = self.background.distance(codes)
         return [
-            Observation(face, code, face.fit > least, self.background.eigenfaces)
-            for face, code in zip(faces, codes, strict=True)
+            Observation(
+                face,
+                code,
+                is_face(face.fit, float(distance), vouched or face.sure),
+                self.background.eigenfaces,
+            )
+            for face, code, distance in zip(faces, codes, distances, strict=True)
         ]
 
     def analyse(

@@ -75,7 +75,10 @@ def admit(
     found = select(takes, enrolled, model, partial(_named_otherwise, name, gallery))
     if found.is_crowd:
         return _refusal(name, [*unread, Note(f"{len(takes)} pictures for {name}", _CROWD)])
-    if found.unlike_enrolled and not confirmed:
+    facing = {take: subject for take, subject in found.chosen.items() if not _side_on(subject)}
+    turned = [Note(take.source, _SIDE_ON) for take in found.chosen if take not in facing]
+    found = replace(found, chosen=facing, skipped=[*found.skipped, *turned])
+    if found.unlike_enrolled and facing and not confirmed:
         text = (
             f"this is plainly not the {name} who is enrolled. If it is, confirm with --yes. "
             "If two people share the name, add an initial."
@@ -88,9 +91,6 @@ def admit(
     codes, numbers, skipped, advice = [], [], [*unread, *found.skipped], []
     for number, (take, subject) in enumerate(found.chosen.items()):
         before = len(portraits)
-        if all(turnedness(portrait.turn) > SIDE_ON for portrait in subject.portraits):
-            skipped.append(Note(take.source, _SIDE_ON))
-            continue
         for portrait, code in zip(subject.portraits, subject.codes, strict=True):
             signature = model.background.signature(code)
             if not is_repeat(signature, known, model):
@@ -110,6 +110,10 @@ def admit(
         numbers,
         np.array([code for each in found.chosen.values() for code in each.codes]),
     )
+
+
+def _side_on(subject: Subject) -> bool:
+    return all(turnedness(portrait.turn) > SIDE_ON for portrait in subject.portraits)
 
 
 def _refusal(name: str, notes: Sequence[Note], needs_confirmation: bool = False) -> Admission:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from live_recog.eigenfaces import studies
-from live_recog.eigenfaces.background import FAR_DISTANCE
+from live_recog.eigenfaces.faceness import FAR_DISTANCE
 from live_recog.eigenfaces.features import pixels
 from live_recog.recognition.reconstruction import as_picture
 from live_recog.report.figures import (
@@ -151,8 +151,8 @@ def face_or_not(material: Material) -> Section:
     exhibit = Exhibit(
         "Faces lie near face space, and other things far from it. Left, the classic test: a line "
         f"that keeps 99% of unseen faces stops {stopped:.0%} of these "
-        "made-up non-faces. Right, the texture distance that the live loop shows. Covered and turned "
-        "faces lie far out too, so the loop decides by how well the landmarks fit.",
+        "made-up non-faces. Right, the texture distance that the live loop uses, together with how "
+        "well the landmarks fit.",
         [Tile(png(other.crop()), "non-face") for other in others[:6]],
     )
     with chart(exhibit, 3.3, 1, 2) as axes:

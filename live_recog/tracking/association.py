@@ -14,7 +14,7 @@ from live_recog.results import Label
 from live_recog.tracking.evidence import Evidence
 from live_recog.tracking.track import Measurement, Motion, Track
 
-_HIDDEN_S = 1.5  # how long a head is followed with no face showing
+_HIDDEN_S = 1.0  # how long a head is followed with no face showing
 _TURNED_AWAY_S = 10.0  # how long a name outlasts the last good view of its face
 _REMEMBERED_S = 2.0  # how long a lost track can be taken up again
 
@@ -49,19 +49,19 @@ class Association:
         self, track: Track, seen: Measurement, recogniser: Recogniser, time_s: float
     ) -> bool:
         """Whether what was seen at a track's place is still its face. If not, the track is lost."""
-        likeness, name = self._model.likeness, track.evidence.decision.name
-        if not seen.is_face:
-            same, counts = track.motion.same_head and time_s - track.face_at_s <= _HIDDEN_S, False
-        else:
+        likeness, name, counts = self._model.likeness, track.evidence.decision.name, False
+        # Where heads touch, a face that cannot be checked may be the other one's.
+        alone = not any(track.pose.touches(each.pose) for each in self.tracks if each is not track)
+        if seen.is_face:
             least = likeness.turning_face if track.motion.same_head else likeness.same_face
             alike, away = track.likeness(seen) > least, track.is_turned_away(seen)
-            found = (
-                recogniser.decide(seen.code[None])[0].name if name and (away or not alike) else None
-            )
+            in_doubt = name and (away or not alike)
+            found = recogniser.decide(seen.code[None])[0].name if in_doubt else None
             same = found == name if found else alike
-            counts = (
-                bool(found) or not (name and away) or time_s - track.counted_at_s > _TURNED_AWAY_S
-            )
+            excused = name and away and alone and time_s - track.counted_at_s <= _TURNED_AWAY_S
+            counts = bool(found) or not excused
+        else:
+            same = alone and track.motion.same_head and time_s - track.face_at_s <= _HIDDEN_S
         if same:
             track.add(seen, time_s, counts)
         else:

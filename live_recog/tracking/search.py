@@ -7,6 +7,7 @@ lost, the search is immediate. With nobody to follow there is time to be thoroug
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import cycle
 from typing import NamedTuple
 
@@ -124,7 +125,7 @@ class Search:
         self, grey: Array, regions: list[_Region], tilt: float = 0.0, quick: bool = False
     ) -> list[Detection]:
         return [
-            Detection(Pose(hit.pose.centre + complex(x, y), hit.pose.axis), hit.faint)
+            replace(hit, pose=Pose(hit.pose.centre + complex(x, y), hit.pose.axis))
             for (x, y, width, height), smallest_px in regions
             for hit in self._detector.detect(
                 grey[y : y + height, x : x + width], smallest_px, tilt, quick

@@ -13,6 +13,7 @@ from live_recog.tracking.evidence import Evidence
 UNCHANGED = 0.9
 """Patches that are more alike than this show one face. No two people's have passed 0.86."""
 
+_DRIFTED = 0.8  # a patch that has slowly become this unlike the last observed one
 _SAME_PICTURE = 0.97  # patches this alike are not even halfway through a dissolve
 _HINDERED = 0.7  # the aligner understates a far turn
 _OBSERVE_EVERY_S = (0.8, 0.25, 0.09)
@@ -83,10 +84,10 @@ class Track:
         return Label.of(self.decision, self.evidence.checking)
 
     def observation_is_due(self, time_s: float) -> bool:
-        """At once if the face has jumped. Otherwise a name is checked more often if it is shaky or
-        its face has changed, and most often if both.
+        """At once if the face has jumped or drifted. Otherwise a name is checked more often if it
+        is shaky or its face has changed, and most often if both.
         """
-        if not self.motion.is_smooth:
+        if not self.motion.is_smooth or self.motion.like_last_observed < _DRIFTED:
             return True
         doubts = self.evidence.shaky + (self.motion.like_last_observed < _SAME_PICTURE)
         pace = {Label.CHECKING: 2, Label.UNKNOWN: 1}.get(self.label, doubts)

@@ -6,8 +6,9 @@ from itertools import count
 from weakref import WeakKeyDictionary
 
 from cascades.arrays import Array
+from cascades.detection import Detection
 from cascades.face import Face
-from cascades.finder import TRACK_FIT
+from cascades.finder import FACE_FIT, TRACK_FIT, is_part_of
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult, Observation, Sighting
@@ -75,20 +76,24 @@ class Tracker:
         self._shape = shape
         self._association = Association(self._analyser.model, self._numbers)
         self._search = Search(self._finder.detector, shape)
+        self._near_misses: list[Detection] = []
         self._non_faces = NonFaces(self._numbers, self._search.recheck)
 
     def _newcomers(self, grey: Array, now: float) -> list[Face]:
         for pose in self._association.take_vacated():
             self._search.recheck(pose, at_once=True)
         followed = [track.pose for track in self._association.tracks]
-        faces = self._finder.settle(grey, self._search.candidates(grey, now, followed))
-        return [face for face in faces if not any(map(face.pose.overlaps, followed))]
+        hits = self._search.candidates(grey, now, followed)
+        faces = self._finder.settle(grey, hits + self._near_misses)
+        faces = [face for face in faces if not is_part_of(face, followed, followed)]
+        doubtful = [face for face in faces if FACE_FIT < face.fit < TRACK_FIT]
+        # They get one more try, on the next frame.
+        self._near_misses = [Detection(face.pose, faint=True) for face in doubtful if hits]
+        return [face for face in faces if face not in doubtful]
 
     def _place(self, seen: Observation, grey: Array, now: float) -> None:
         if not seen.is_face:
             self._non_faces.add(seen, grey, now)
-            return
-        if seen.face.fit < TRACK_FIT:
             return
         track = self._association.place(seen, now)
         self._followers[track] = Follower(self._finder.aligner, grey, seen.pose)

@@ -95,11 +95,11 @@ def test_a_stranger_in_the_same_room_is_not_named(data, enrolled, strangers):
     assert tally["frames with a wrong name"] == 0
 
 
-def test_video_does_better_than_stills(data):
+def test_members_are_named_in_video_on_another_day(data):
     tally = accuracy.visits(data / "nuaa")
     assert tally["frames with a wrong name"] == 0
     assert tally["visits named"] == tally["member visits"] > 0
-    assert tally["frames named"] > tally["frames named as stills"]
+    assert tally["frames named"] >= 0.95 * tally["member frames"]
 
 
 def test_scenes_hold_almost_no_false_faces(data, cast):

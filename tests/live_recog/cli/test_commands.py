@@ -29,7 +29,15 @@ def test_enrol_list_rename_identify_forget(tmp_path):
     shutil.copy(photo_of("Ben"), "a.png")
     answer = json.loads(run("identify", "./a.png", "--json", "--output", "out").stdout)
     assert answer["source"] == "./a.png"
-    assert answer["faces"][0].keys() == {"box", "label", "name", "closest", "score", "confidence"}
+    assert answer["faces"][0].keys() == {
+        "box",
+        "label",
+        "name",
+        "closest",
+        "score",
+        "confidence",
+        "reason",
+    }
     assert answer["faces"][0]["name"] == "李雷"
     assert cv2.imread("out/a.jpg").shape == (112, 92, 3)
     assert_one_line(run("people", "forget", "李雷"), "--yes")

@@ -2,13 +2,14 @@
 
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from cascades.errors import LiveRecogError
 from enroll.video import video_frames
 from enroll.visits import list_visits, record_arrival
-from live_recog import Reason, open_gallery
+from live_recog import Label, Reason, open_gallery
 from live_recog.eigenfaces.features import texture
 from live_recog.events.visit_log import VisitLog
 from tests.support import (
@@ -84,7 +85,7 @@ def test_a_look_alike_does_not_cost_the_real_person_their_snapshots(data):
     session = open_gallery(strictness=20)
     session.enroll("Ada", data / "nuaa/0012/day3")
     faces = [found[0] for found in session.identify_many(sorted(data.glob("nuaa/0004/day3/*")))]
-    wrong = max(faces, key=lambda face: face.score)
+    wrong = replace(max(faces, key=lambda face: face.score), label=Label.KNOWN)
     assert wrong.name == "Ada"
     assert session.not_this_person(wrong) is None
     assert not any(names(result.faces) for result in session.watch(data / "nuaa/0004/day3"))

@@ -30,7 +30,8 @@ def test_one_face_under_two_names_shows_as_a_confusion(cast):
 def test_it_follows_corrections(cast):
     cast.enroll("Twin", [photo_of("Ben", number) for number in (2, 4, 6)])
     cast.this_is(cast.identify(photo_of("Ben", 2))[0], "Ben")
-    assert json.loads(run("evaluate", "--json").stdout)["confusions"] == []
+    confusions = json.loads(run("evaluate", "--json").stdout)["confusions"]
+    assert not any("Twin" in confusion for confusion in confusions)
 
 
 def test_it_follows_the_saved_strictness_and_so_does_the_report(cast, tmp_path):

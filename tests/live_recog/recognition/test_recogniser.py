@@ -58,7 +58,7 @@ def test_a_mirror_image_only_flips_the_asymmetry(analyser):
         portrait.grey[:, ::-1].copy(), (143 - portrait.landmarks.conj())[[1, 0, 2, 4, 3]]
     )
     expected = features.texture(portrait)
-    expected[features.ASYMMETRY] *= -1
+    expected[features.ASYMMETRY.start :] *= -1
     assert features.texture(mirrored) == pytest.approx(expected, abs=0.08)
 
 
@@ -68,7 +68,8 @@ def test_a_patch_counts_the_same_however_strong_it_is(patch, gain, seed):
     rows = np.random.default_rng(seed).normal(size=(2, features.FINE.stop)).astype("f4")
     louder = rows.copy()
     np.split(louder, features.PATCHES, axis=1)[patch] *= gain
-    assert np.allclose(projection.project(louder), projection.project(rows), atol=1e-4)
+    visible = np.ones((2, features.PATCHES))
+    assert np.allclose(*(projection.project(each, visible) for each in (louder, rows)), atol=1e-4)
 
 
 @pytest.mark.parametrize("who", CAST)
