@@ -23,7 +23,7 @@ class Detection:
 
 class Detector(Protocol):
     tilts: tuple[float, ...]
-    """Further angles that are worth trying when no upright face is found."""
+    """Further angles to search at, for heads that lean."""
 
     def detect(
         self, grey: Array, min_face_px: float, tilt: float = 0.0, quick: bool = False

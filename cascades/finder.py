@@ -43,8 +43,8 @@ class FaceFinder:
     def find(self, grey: Array, thorough: bool = False) -> list[Face]:
         """Every candidate in a still picture, largest first.
 
-        A quick search is enough when it finds one sure face, unless `thorough`. With none, harder
-        searches follow.
+        A quick upright search is enough when it finds one sure face, unless `thorough`. Leaning
+        faces are searched for next. With still no sure face, so are small ones and profiles.
         """
         usual, detect, tilts = min_face_px(grey.shape), self.detector.detect, self.detector.tilts
         faces = [] if thorough else self.settle(grey, detect(grey, _QUICK_SIZE * usual, quick=True))

@@ -62,7 +62,7 @@ def open_session(
         ),
     ] = None,
     detector: Annotated[
-        DetectorName, Option(help="yunet copes better with turned heads and poor light.")
+        DetectorName, Option(help="yunet boxes more heads that are side on.")
     ] = DetectorName.cascade,
     yunet_model: Annotated[
         Path | None, Option(metavar="FILE", help="Use this model, not a download.")

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.errors import LiveRecogError
 from cascades.face import SIDE_ON, Portrait, turnedness
 from cascades.threads import in_parallel
 from enroll.gallery import Gallery, NameTaken
@@ -176,6 +177,8 @@ class Enroller:
     def consider(self, name: str, portraits: Sequence[Portrait], confirmed: bool) -> Admission:
         """For portraits of one face that was followed, by a capture or a track."""
         take = Take("the face", [Subject(portraits, self._model.background.encode(portraits))])
+        if portraits and _side_on(take.subjects[0]):
+            raise LiveRecogError("The head is turned too far. Face the camera and try again.")
         return admit(
             name,
             [take],

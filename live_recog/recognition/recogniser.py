@@ -87,7 +87,7 @@ class Recogniser:
         found = self._comparer.compare(codes, most, ruled_out)
         scores = self.model.calibration.scores(found.cues).astype(float).round(3)
         turned = self.model.background.turnedness(codes)
-        scores[turned > SIDE_ON] = scores[turned > SIDE_ON].clip(max=0)
+        scores[turned > SIDE_ON] = scores[turned > SIDE_ON].clip(max=_RULED_OUT_SCORE)
         covered = self.model.background.hindrance(codes) > 1
         obstacles = [
             Reason.TURNED if turn > 1 else Reason.COVERED if cover else Reason.LOW_SCORE

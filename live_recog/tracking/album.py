@@ -14,9 +14,9 @@ class Album:
     def __init__(self) -> None:
         self._best: dict[int, tuple[float, Portrait]] = {}
 
-    def add(self, seen: Observation, time_s: float) -> None:
+    def add(self, seen: Observation, time_s: float, keep: bool = True) -> None:
         self.latest, second = seen, int(time_s)
-        if seen.is_face and (second not in self._best or seen.quality > self._best[second][0]):
+        if keep and (second not in self._best or seen.quality > self._best[second][0]):
             self._best[second] = seen.quality, seen.face.portrait
         if len(self._best) > _MOST_SNAPSHOTS:
             del self._best[min(self._best, key=lambda key: self._best[key][0])]

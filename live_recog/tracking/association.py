@@ -2,7 +2,7 @@
 
 A track goes on only while each observation is like its earlier ones, wherever the pixels have led
 it. So neither a cut nor a crossing can hand a name to someone else. A head that turns away keeps
-its name for a while, if it is followed with no jump and is nobody else.
+its name for a while, if it is followed with no jump and no other head is beside it.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,7 @@ from live_recog.tracking.evidence import Evidence
 from live_recog.tracking.track import Measurement, Motion, Track
 
 _HIDDEN_S = 1.0  # how long a head is followed with no face showing
-_TURNED_AWAY_S = 10.0  # how long a name outlasts the last good view of its face
+_TURNED_AWAY_S = 5.0  # how long a name outlasts the last good view of its face
 _REMEMBERED_S = 2.0  # how long a lost track can be taken up again
 
 
@@ -48,18 +48,24 @@ class Association:
     def confirm(
         self, track: Track, seen: Measurement, recogniser: Recogniser, time_s: float
     ) -> bool:
-        """Whether what was seen at a track's place is still its face. If not, the track is lost."""
+        """Whether what was seen at a track's place is still its face. If not, the track is lost.
+
+        A poor view of a named face that has turned away is excused: it is no evidence either way.
+        """
         likeness, name, counts = self._model.likeness, track.evidence.decision.name, False
         # Where heads touch, a face that cannot be checked may be the other one's.
-        alone = not any(track.pose.touches(each.pose) for each in self.tracks if each is not track)
+        others = [each.pose for each in (*self.tracks, *self._lost) if each is not track]
+        alone = not any(map(track.pose.touches, others))
         if seen.is_face:
             least = likeness.turning_face if track.motion.same_head else likeness.same_face
             alike, away = track.likeness(seen) > least, track.is_turned_away(seen)
             in_doubt = name and (away or not alike)
             found = recogniser.decide(seen.code[None])[0].name if in_doubt else None
             same = found == name if found else alike
-            excused = name and away and alone and time_s - track.counted_at_s <= _TURNED_AWAY_S
-            counts = bool(found) or not excused
+            if same and (found or not away):
+                track.clear_at_s = time_s
+            excused = name and alone and 0 < time_s - track.clear_at_s <= _TURNED_AWAY_S
+            counts = not excused
         else:
             same = alone and track.motion.same_head and time_s - track.face_at_s <= _HIDDEN_S
         if same:

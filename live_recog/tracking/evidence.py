@@ -15,6 +15,7 @@ from live_recog.recognition.recogniser import Recogniser
 _MEMORY_S = 60.0
 _RECENT_S = 0.5
 _MIN_STEP_S = 0.02
+_FULL_STEP_S = 0.3  # so that one observation after a gap does not outweigh all before it
 _CHECKING_S = 0.5
 _DOUBT_S = 2.0
 # In log odds, relative to the threshold.
@@ -31,7 +32,7 @@ class _Mean:
         self.quality = 0.0
 
     def add(self, code: Array, quality: float, step_s: float) -> None:
-        weight = quality * step_s
+        weight = quality * min(step_s, _FULL_STEP_S)
         self._weight = self._weight * math.exp(-step_s / self._memory_s) + weight
         self.code = self.code + (code - self.code) * np.float32(weight / self._weight)
         self.quality += (quality - self.quality) * weight / self._weight

@@ -59,6 +59,8 @@ class Track:
         """What is shown: the evidence's decision, unless another face has a better claim."""
         self.outscored: dict[str, float] = {}
         """For each name that it lost to a face beside it, that face's score."""
+        self.clear_at_s = time_s
+        """When its face was last seen well."""
         self.add(first, time_s)
 
     def add(self, seen: Measurement, time_s: float, counts: bool = True) -> None:
@@ -67,7 +69,6 @@ class Track:
         if seen.is_face:
             self._signature, self.face_at_s = self._model.background.signature(seen.code), time_s
             if counts:
-                self.counted_at_s = time_s
                 self.evidence.add(seen.code, seen.quality, time_s)
 
     def is_turned_away(self, seen: Measurement) -> bool:

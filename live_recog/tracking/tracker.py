@@ -47,7 +47,7 @@ class Tracker:
         unclaimed = observations[len(due) :]
         for track, seen in zip(due, observations, strict=False):
             if association.confirm(track, seen, recogniser, now):
-                self._albums[track].add(seen, now)
+                self._albums[track].add(seen, now, keep=track.clear_at_s == now)
             else:
                 unclaimed.append(seen)
         for seen in unclaimed:

@@ -12,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import accuracy, protocol, unposed
+from cascades.errors import LiveRecogError
 from cascades.face import Portrait
+from enroll.intake import Subject, Take
 from enroll.photos import read_photo
 from enroll.video import video_frames
 from live_recog import Label
@@ -20,6 +22,7 @@ from live_recog.demo.scene import CAST
 from live_recog.eigenfaces.cover import filled_in
 from live_recog.overlay.labels import caption
 from live_recog.recognition.decision import Reason
+from live_recog.recognition.enrolment import admit
 from live_recog.recognition.recogniser import Recogniser
 from tests.support import SUBJECTS, grey_of, names, require, room
 from training.covers import cover
@@ -98,10 +101,18 @@ def test_a_face_that_is_side_on_is_never_named_or_enrolled(cast):
     portrait = cast.identify(grey_of("Ben"))[0].snapshots[0]
     side_on = Portrait(portrait.grey, portrait.landmarks + np.array([0, 0, 24, 0, 0], "f4"))
     codes = cast.analyser.background.encode([side_on])
-    alone = replace(Recogniser.of_one(cast.analyser.model, codes), strictness=5)
+    alone = replace(Recogniser.of_one(cast.analyser.model, codes), strictness=20)
     assert alone.decide(codes)[0].reason is Reason.TURNED
-    enrolment = cast.add_snapshots("Eve", [side_on])
-    assert (enrolment.added, "turned too far" in enrolment.skipped[0].text) == (0, True)
+    face = replace(cast.identify(grey_of("Ben"))[0], snapshots=(side_on,))
+    for refused in (
+        lambda: cast.add_snapshots("Eve", [side_on]),
+        lambda: cast.this_is(face, "Eve"),
+    ):
+        with pytest.raises(LiveRecogError, match="turned too far"):
+            refused()
+    take = Take("side.jpg", [Subject([side_on], codes)])
+    outcome = admit("Eve", [take], codes[:0], cast.analyser.model).outcome
+    assert (outcome.added, "turned too far" in outcome.skipped[0].text) == (0, True)
 
 
 TURN = [0] * 20 + [*range(5, 70, 5)] + [70] * 30
@@ -121,6 +132,21 @@ def test_nobody_takes_over_the_name_of_a_head_that_is_turned_away(cast, first, s
     views = {each: turned(cast, first, each) for each in set(TURN)}
     frames = [views[each] for each in TURN] + [turned(cast, second, degrees)] * 20
     assert not any(first in names(result.faces) for result in list(cast.watch(frames))[-20:])
+
+
+@pytest.mark.parametrize("second", ["stranger", "other", "Ben"])
+@pytest.mark.parametrize("degrees", [40, 70])
+def test_a_turned_head_that_stops_in_front_of_another_does_not_take_its_name(cast, second, degrees):
+    views = {each: turned(cast, "Ada", each) for each in set(TURN)}
+    card = turned(cast, second, degrees)[150:307, 250:379]
+    places = [*range(420, 250, -3), *[250] * 20]
+    frames = [views[each] for each in TURN[:-25]]
+    frames += [room((views[70], 0, 0), (card, x, 150)) for x in places]
+    results = list(
+        cast.watch([cv2.cvtColor(f, cv2.COLOR_BGR2GRAY) if f.ndim > 2 else f for f in frames])
+    )
+    assert "Ada" in names(results[len(TURN) - 26].faces)
+    assert not any("Ada" in names(result.faces) for result in results[-20:])
 
 
 @pytest.fixture(scope="module")

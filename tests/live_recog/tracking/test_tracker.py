@@ -118,6 +118,14 @@ def test_a_stranger_who_stays_for_minutes_is_not_named_by_luck(cast):
     assert Label.KNOWN not in labels_along(cast, Evidence(), codes, 0.25)
 
 
+def test_one_lucky_observation_after_a_gap_does_not_name_a_stranger(cast):
+    evidence = Evidence()
+    labels_along(cast, evidence, [scoring(cast, -5)] * 4, 0.1)
+    evidence.add(scoring(cast, 1.5), 1.0, 2.2)
+    evidence.decide(cast.refitter.fresh())
+    assert evidence.decision.name is None
+
+
 def test_a_track_that_takes_over_from_a_strangers_must_wait_for_a_narrow_pass(cast):
     codes = [scoring(cast, 1.5)] * 10
     assert labels_along(cast, Evidence(), codes, 0.25).index(Label.KNOWN) == 1
