@@ -14,7 +14,7 @@ from benchmarks.peer_environment import ask_peers
 from benchmarks.protocol import Answer
 from benchmarks.tally import names_in, tally_visit
 from cascades.threads import in_parallel
-from enroll.photos import entries_in, read_photo
+from enroll.photos import read_photo
 from live_recog import Session, open_gallery
 from live_recog.results import Observation
 
@@ -27,8 +27,7 @@ def enrolled(
 ) -> Iterator[Session]:
     with tempfile.TemporaryDirectory() as scratch:
         session = open_gallery(Path(scratch, "gallery.db"), **settings)
-        for name, photos in gallery.items():
-            session.enroll(name, photos, cropped)
+        session.enroller.from_pictures(gallery, cropped, False, lambda: None)
         yield session
 
 
@@ -58,8 +57,6 @@ def visits(nuaa: Path) -> Counter[str]:
                 person = day.parent.name
                 frames = (names_in(result.faces) for result in session.watch(day))
                 tally.update(tally_visit(frames, person, person in gallery))
-                stills = map(names_in, map(session.identify, entries_in(day)))
-                tally["frames named as stills"] += sum(person in names for names in stills)
     return tally
 
 

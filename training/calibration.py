@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 
 from cascades.arrays import Array
 from live_recog.eigenfaces.calibration import Calibration
-from live_recog.eigenfaces.cues import LOG_SNAPSHOTS
+from live_recog.eigenfaces.cues import COVERED_IN_BOTH, LOG_SNAPSHOTS
 from live_recog.recognition.decision import decide
 from live_recog.recognition.model import Features
 from training.trials import Trials
@@ -22,9 +22,10 @@ _SHARES = (1.0, 2.0, 5.0, 10.0, 20.0)
 _REAL_SHARE = 0.6  # of the fit's weight; more learns those few rooms by heart
 _POOR_SHARE = 0.5  # of that
 _STRANGER_WEIGHT = 5.0  # the fit should be best where few strangers pass
-_NETWORKS, _UNITS, _EPOCHS = 4, 64, 20  # averaged, which steadies the scores of rare cases
+_PLACES_TO_DOUBLE = 2.0  # that weight, of the 144 on a face that may be covered in both
+_NETWORKS, _UNITS, _EPOCHS = 6, 64, 20  # averaged, which steadies the scores of rare cases
 _SAMPLES = 700_000  # for each network
-_SAFE_ROOMS = 0.98
+_SAFE_ROOMS = 0.995
 """The share of simulated rooms in which a strictness holds. It holds in every real set too."""
 
 
@@ -68,7 +69,11 @@ def _fit_network(sample: tuple[Array, Array], rng: np.random.Generator) -> tuple
     cues, right = sample
     # At equal odds, more strangers pass where the snapshots are few, so there they count up to
     # double. That evens out the share that passes, which is what a strictness promises.
-    weights = np.where(right, 1, _STRANGER_WEIGHT * (1 + np.exp(-cues[:, LOG_SNAPSHOTS])))
+    # So it is where the face and the snapshots wear the same thing, whose edge then matches too.
+    risk = (1 + np.exp(-cues[:, LOG_SNAPSHOTS])) * (
+        1 + cues[:, COVERED_IN_BOTH] / _PLACES_TO_DOUBLE
+    )
+    weights = np.where(right, 1, _STRANGER_WEIGHT * risk)
     mean, spread = cues.mean(axis=0), cues.std(axis=0)
     network = MLPClassifier(
         (_UNITS,),

@@ -23,7 +23,8 @@ from training.turning import turn
 _MOST_PHOTOS = 8  # of one person in one room
 _ELSEWHERE = 3  # of those are taken again in a second room
 _UNPOSED = 3  # and again covered, blurred or turned
-_POOR_CAMERAS, _UNPOSED_GROUPS, _COVERED_GROUPS = 6, 5, 2  # for each real set
+_POOR_CAMERAS, _UNPOSED_GROUPS, _COVERED_GROUPS = 10, 12, 7  # for each real set
+_LIGHTS, _PHOTOS_IN_A_LIGHT = 8, 7
 _PLAIN_SHARE = 0.2  # of rooms leave the photos as they are
 
 
@@ -94,8 +95,8 @@ def _as_it_is(example: Example) -> Portrait:
 
 
 def real_groups(folder: Path, background: Background, rng: np.random.Generator) -> Iterator[Group]:
-    """A scoring set with the roles that its protocol gives: as it is, through poor cameras, with
-    probes that do not pose, and with everyone in the same cover.
+    """A scoring set with the roles that its protocol gives: as it is, in one light, through poor
+    cameras, with probes that do not pose, and with everyone in the same cover.
     """
     finder, cropped = FaceFinder(), folder.name in CROPPED
     portraits: list[Portrait] = []
@@ -115,6 +116,8 @@ def real_groups(folder: Path, background: Background, rng: np.random.Generator) 
         np.arange(len(portraits)),
     )
     yield posed
+    for _ in range(_LIGHTS):
+        yield _in_one_light(posed, background, rng)
     for camera in [Camera.poor(rng) for _ in range(_POOR_CAMERAS)]:
         shot = [_shot_again(each, camera, rng) for each in portraits]
         yield replace(posed, codes=background.encode(shot))
@@ -131,6 +134,19 @@ def real_groups(folder: Path, background: Background, rng: np.random.Generator) 
             replace(e, grey=cover(e.grey, Pose.of(e.landmarks), rng, worn)[0]) for e in examples
         ]
         yield replace(posed, codes=background.encode(list(map(_as_it_is, dressed))))
+
+
+def _in_one_light(group: Group, background: Background, rng: np.random.Generator) -> Group:
+    """Everyone enrols from, and is tested on, their photos whose light is most like one photo's."""
+    light = group.codes[:, background.parts["room"]]
+    alike = light @ light[rng.integers(len(light))]
+    own = [
+        np.hstack([*albums, probes])
+        for albums, probes in zip(group.albums, group.probes, strict=True)
+    ]
+    nearest = [rows[np.argsort(-alike[rows])[:_PHOTOS_IN_A_LIGHT]] for rows in own]
+    albums = [[np.delete(rows, np.s_[1::3])] if len(rows) > 1 else [] for rows in nearest]
+    return replace(group, albums=albums, probes=nearest)
 
 
 def _shot_again(portrait: Portrait, camera: Camera, rng: np.random.Generator) -> Portrait:

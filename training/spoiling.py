@@ -21,8 +21,8 @@ class Camera:
     @classmethod
     def poor(cls, rng: np.random.Generator) -> "Camera":
         """Small, dim, noisy or blocky, or several of those."""
-        scale, exposure = np.exp(rng.uniform(np.log([0.45, 0.25]), 0)).tolist()
-        return cls(scale, exposure, rng.uniform(0, 3), int(rng.integers(20, 95)))
+        scale, exposure = np.exp(rng.uniform(np.log([0.45, 0.18]), 0)).tolist()
+        return cls(scale, exposure, rng.uniform(0, 4), int(rng.integers(20, 95)))
 
     def shoot(self, grey: Array, rng: np.random.Generator) -> Array:
         small = cv2.resize(grey, None, fx=self.scale, fy=self.scale, interpolation=cv2.INTER_AREA)

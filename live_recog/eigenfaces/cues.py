@@ -18,8 +18,8 @@ from live_recog.eigenfaces.templates import Templates
 LIKENESSES = ("pixels", "detail", "shape", "conditions", "room")
 """Parts of a code whose cosine with a person's mean is a cue."""
 
-LOG_SNAPSHOTS, LOG_PEOPLE = -2, -1
-"""Where these two are among the cues."""
+LOG_SNAPSHOTS, LOG_PEOPLE, COVERED_IN_BOTH = -2, -1, -5 - 2 * len(TRAITS)
+"""Where these are among the cues. The last counts the places that are hidden in both pictures."""
 
 # Mean codes are shorter where the snapshots vary more, so their length tells one sitting from many.
 _SAMENESSES = ("fine", "conditions")

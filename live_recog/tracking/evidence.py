@@ -108,7 +108,7 @@ class Evidence:
             return (
                 decision.name is not None
                 and decision.name == recent.at(threshold - HOLD).name
-                and (decision.name == latest.name or (same_face and not latest.name))
+                and (decision.name == judged(latest, 0).name or (same_face and not latest.name))
             )
 
         passes = judged(whole, margin), judged(recent, max(margin, _RECENT_MARGIN))

@@ -17,7 +17,6 @@ from cascades.face import Portrait
 from enroll.intake import Subject, Take
 from enroll.photos import read_photo
 from enroll.video import video_frames
-from live_recog import Label
 from live_recog.demo.scene import CAST
 from live_recog.eigenfaces.cover import filled_in
 from live_recog.overlay.labels import caption
@@ -28,7 +27,8 @@ from tests.support import SUBJECTS, grey_of, names, require, room
 from training.covers import cover
 from training.turning import turn
 
-BANDS = {"mask": (0.02, 0.7), "visor": (-0.24, -0.03)}  # top and bottom, in face widths
+# Top and bottom in face widths, and the grey level.
+BANDS = {"mask": (0.02, 0.7, 190), "visor": (-0.24, -0.03, 30)}
 
 
 def scene_of(session, who, number=2):
@@ -36,13 +36,13 @@ def scene_of(session, who, number=2):
     return grey, session.identify(grey)[0].pose
 
 
-def wearing(session, who, band, number=2, level=40):
+def wearing(session, who, band, number=2, level=None):
     grey, pose = scene_of(session, who, number)
-    top, bottom = BANDS[band]
+    top, bottom, usual = BANDS[band]
     corners = pose.centre + pose.axis * (
         np.array([-0.45, 0.45, 0.45, -0.45]) + 1j * np.repeat([top, bottom], 2)
     )
-    return cv2.fillPoly(grey, [np.int32(np.c_[corners.real, corners.imag])], level)
+    return cv2.fillPoly(grey, [np.int32(np.c_[corners.real, corners.imag])], level or usual)
 
 
 def turned(session, who, degrees):
@@ -159,22 +159,10 @@ def altered(data, tmp_path_factory):
 
 def test_altered_probes(altered):
     floors = {"blur": 60, "far": 85, "fringe": 85, "mask": 72, "sunglasses": 76, "tilt": 95}
-    outcomes = {kind: [] for kind in floors}
-    for gallery in protocol.galleries(altered / "gatech-blur"):
-        with accuracy.enrolled(gallery) as session:
-            for kind, own in outcomes.items():
-                photos = sorted((altered / f"gatech-{kind}").glob("*.jpg"))
-                for photo, faces in zip(photos, session.identify_many(photos), strict=True):
-                    person = photo.name.partition("_")[0]
-                    found = any(face.label is not Label.NOT_FACE for face in faces)
-                    own.append(
-                        (found, person in gallery, names(faces) == [person], bool(names(faces)))
-                    )
-    for kind, own in outcomes.items():
-        found, member, right, named = np.array(own).T
-        assert found.mean() >= 0.95, kind
-        assert 100 * right[member].mean() >= floors[kind], kind
-        assert named[~member].mean() <= 0.01, kind
+    for kind, floor in floors.items():
+        figures = protocol.score(altered / f"gatech-{kind}", accuracy.recognise)
+        assert (figures["found"] >= 95, figures["misnamed"] <= 1) == (True, True), kind
+        assert figures["named"] >= floor, kind
 
 
 def test_real_sunglasses_tipped_heads_and_profiles(data):
