@@ -39,8 +39,8 @@ class Likeness:
     """A name needs the face to be this like its clearest view, unless it earns the name again."""
     turning_face: float = 0.24
     """From one frame to the next, if the head around it did not jump. A quick turn gives 0.26."""
-    other_face: float = 0.1
-    """Less is someone else, however slowly the change came. One face that turns far gives 0.15."""
+    other_face: float = 0.07
+    """Less is someone else, however slowly the change came. One face that turns far gives 0.09."""
     other_person_score: float = -1.0
     """...and the log odds below which a face is plainly not a person. docs/accuracy.md gives what
     it lets in and keeps out."""

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from cascades.pose import Pose
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import Recogniser
-from live_recog.results import Label
 from live_recog.tracking.evidence import Evidence
 from live_recog.tracking.track import Measurement, Motion, Track
 
@@ -82,7 +81,7 @@ class Association:
             track.add(seen, time_s)
         else:
             follows_stranger = any(
-                lost.label is Label.UNKNOWN and lost.pose.overlaps(seen.pose) for lost in self._lost
+                lost.is_strangers and lost.pose.overlaps(seen.pose) for lost in self._lost
             )
             track = Track(
                 next(self._numbers), self._model, seen, time_s, Evidence(follows_stranger)

@@ -70,6 +70,10 @@ class Evidence:
         for mean in (self._whole, self._recent):
             mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
 
+    @property
+    def ever_named(self) -> bool:
+        return self._clearest is not None
+
     def is_poor(self, quality: float) -> bool:
         return quality < _POOR * self._whole.quality
 

@@ -84,6 +84,10 @@ class Track:
     def label(self) -> Label:
         return Label.of(self.decision, self.evidence.checking)
 
+    @property
+    def is_strangers(self) -> bool:
+        return self.label is Label.UNKNOWN and not self.evidence.ever_named
+
     def observation_is_due(self, time_s: float) -> bool:
         """At once if the face has jumped or drifted. Otherwise a name is checked more often if it
         is shaky or its face has changed, and most often if both.

@@ -20,7 +20,9 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs 127.0.0.2 a
 
 def is_blank(page):
     page.wait_for_selector("#lock", state="detached")
-    return "Cleo" not in page.content()
+    return (
+        "Cleo" not in page.locator("html").inner_html()
+    )  # unlike content(), it waits out a reload
 
 
 def signed_in(open_page, link, **options):
