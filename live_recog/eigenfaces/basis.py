@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cascades.arrays import Array
+from cascades.arrays import Array, products
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +20,13 @@ class Basis:
 
     def project(self, rows: Array, rank: int | None = None) -> Array:
         """(n, d) to (n, rank) coefficients, or (d,) to (rank,)."""
-        return np.asarray((rows - self.mean) @ self.components[:rank].T)
+        return products(rows - self.mean, self.components[:rank])
 
     def rebuild(self, coefficients: Array) -> Array:
         """The inverse of `project`, from as many coefficients as are given."""
-        return np.asarray(self.mean + coefficients @ self.components[: coefficients.shape[-1]])
+        return np.asarray(
+            self.mean + products(coefficients, self.components[: coefficients.shape[-1]].T)
+        )
 
     def distance(self, rows: Array, rank: int | None = None) -> Array:
         """Distance from face space: the length of what the first `rank` components miss."""
