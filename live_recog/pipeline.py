@@ -42,10 +42,11 @@ class Pipeline:
         recogniser: Callable[[], Recogniser],
         camera: str,
         listeners: Sequence[Listener] = (),
+        allow_pictures: bool = False,
     ) -> None:
         """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
         self._recogniser, self._listeners = recogniser, listeners
-        self._tracker, self._presence = Tracker(analyser, camera), Presence()
+        self._tracker, self._presence = Tracker(analyser, camera, allow_pictures), Presence()
         self._indices, self._began = count(), time.monotonic()
 
     def update(self, frame_bgr: Array, time_s: float | None = None) -> FrameResult:

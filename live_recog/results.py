@@ -60,6 +60,7 @@ class FaceJson(TypedDict):
     confidence: float | None
     reason: Reason | None
     track: NotRequired[int]
+    live: NotRequired[bool | None]
 
 
 class PhotoJson(TypedDict):
@@ -82,6 +83,10 @@ class Sighting:
     reason: Reason | None = None
     """Why it has its name, or has none. None if it is not a face."""
     pose: Pose | None = field(default=None, repr=False, compare=False)
+    live: bool | None = None
+    """In video: True after a sign of life, False for what seems to be a picture, else None."""
+    awaits_life: bool = False
+    """Whether it does not count as a visitor yet, since pictures are not allowed."""
 
     @classmethod
     def of(
@@ -145,7 +150,7 @@ class Sighting:
             "confidence": None if self.confidence is None else round(self.confidence, 4),
             "reason": self.reason,
         }
-        return fields if self.track is None else fields | {"track": self.track}
+        return fields if self.track is None else fields | {"track": self.track, "live": self.live}
 
 
 @dataclass(frozen=True)

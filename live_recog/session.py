@@ -37,9 +37,14 @@ class Session:
     """An open gallery with its recogniser. It holds nothing that needs closing."""
 
     def __init__(
-        self, gallery: Gallery, analyser: FaceAnalyser, features: Features, strictness: float | None
+        self,
+        gallery: Gallery,
+        analyser: FaceAnalyser,
+        features: Features,
+        strictness: float | None,
+        allow_pictures: bool,
     ) -> None:
-        self.gallery, self.analyser = gallery, analyser
+        self.gallery, self.analyser, self.allow_pictures = gallery, analyser, allow_pictures
         self.refitter = Refitter(gallery, analyser.model.deciding_on(features), strictness)
         self.enroller = Enroller(gallery, analyser, self.refitter)
         self._corrector = Corrector(gallery, analyser.model, self.refitter, self.enroller)
@@ -123,7 +128,7 @@ class Session:
     def tracker(self, camera: str = DEFAULT_CAMERA, listeners: Sequence[Listener] = ()) -> Pipeline:
         """For your own loop: pass each frame to its `update`. Make one for each camera."""
         self.refitter.fresh()
-        return Pipeline(self.analyser, self.refitter.latest, camera, listeners)
+        return Pipeline(self.analyser, self.refitter.latest, camera, listeners, self.allow_pictures)
 
     def watch(
         self,
@@ -195,11 +200,13 @@ def open_gallery(
     detector: Literal["cascade", "yunet"] = "cascade",
     yunet_model: str | Path | None = None,
     features: Features = "texture",
+    allow_pictures: bool = False,
 ) -> Session:
     """Open a gallery file: by default `LIVE_RECOG_GALLERY`, or else the user's own.
 
     `strictness` is the percentage of strangers that may be given a name. By default it is the
-    gallery's stored setting, or else 1.
+    gallery's stored setting, or else 1. With `allow_pictures`, a face in video arrives with no
+    sign of life.
     """
     if detector not in ("cascade", "yunet"):
         raise LiveRecogError(f"There is no detector called {detector}. Use cascade or yunet.")
@@ -216,4 +223,4 @@ def open_gallery(
         )
     else:
         analyser = FaceAnalyser(shipped_model())
-    return Session(gallery, analyser, features, strictness)
+    return Session(gallery, analyser, features, strictness, allow_pictures)

@@ -3,16 +3,13 @@
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from live_recog.cli import options
 from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import say
-
-if TYPE_CHECKING:
-    pass
 
 _DEMO_VIDEO = Path("live-recog-demo.mp4")
 
@@ -35,7 +32,7 @@ def demo(
     output = output or (None if windowed or kiosk else _DEMO_VIDEO)
     video = Output(output, "video", force) if output else None
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        session = options.open_session(Path(scratch, "demo.db"))
+        session = options.open_session(Path(scratch, "demo.db"), allow_pictures=True)
         enroll_cast(session)
         say(f"Enrolled {', '.join(CAST)}. Playing other photos of them, among strangers.")
         if kiosk:

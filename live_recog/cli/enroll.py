@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from live_recog.session import Session
 
 
-@options.with_session("strictness", "features")
+@options.with_session("strictness", "features", "allow_pictures")
 def enroll(
     session: "Session",
     name: Annotated[

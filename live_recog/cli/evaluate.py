@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_LINES = 15
 
 
-@options.with_session()
+@options.with_session("allow_pictures")
 def evaluate(
     session: "Session",
     folder: Annotated[

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from live_recog.session import Session
 
 
-@options.with_session()
+@options.with_session("allow_pictures")
 def identify(
     session: "Session",
     photos: Annotated[list[str], Argument(metavar="PHOTO...", help="Photos, or folders of them.")],

@@ -70,6 +70,9 @@ def open_session(
     features: Annotated[
         FeaturesName, Option(help="pixels is the classic method, and much weaker.")
     ] = FeaturesName.texture,
+    allow_pictures: Annotated[
+        bool, Option("--allow-pictures", help="Count a face as a visitor with no sign of life.")
+    ] = False,
 ) -> "Session":
     import cv2
 
@@ -82,6 +85,7 @@ def open_session(
         detector=detector.value,
         yunet_model=yunet_model,
         features=features.value,
+        allow_pictures=allow_pictures,
     )
 
 

@@ -1,18 +1,14 @@
 """The report command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from live_recog.cli import options
+from live_recog.cli.evaluate import load_faces
 from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import say
-
-if TYPE_CHECKING:
-    pass
-
-from live_recog.cli.evaluate import load_faces
 
 
 def report(

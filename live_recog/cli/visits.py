@@ -3,16 +3,13 @@
 import sys
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from live_recog.cli import options
 from live_recog.cli.outputs import Output
 from live_recog.cli.terminal import count, say
-
-if TYPE_CHECKING:
-    pass
 
 
 def visits(

@@ -57,7 +57,7 @@ class Presence:
         now, events = result.frame.time_s, self._withdraw(result.withdrawn)
         named = {face.name for face in result.faces}
         for face in result.faces:
-            if face.label not in (Label.KNOWN, Label.UNKNOWN):
+            if face.label not in (Label.KNOWN, Label.UNKNOWN) or face.live is False:
                 continue
             if face.name:
                 events += self._end([face.track])  # it was no stranger after all
@@ -70,7 +70,8 @@ class Presence:
             stay.in_view_s += min(now - stay.last_s, _LONGEST_FRAME_S)
             stay.last_s, stay.seen_at = now, result.frame.captured_at
             stay.tracks.add(face.track)
-            if stay.number is None and (face.name or stay.in_view_s >= _STRANGER_AFTER_S):
+            settled = face.name or stay.in_view_s >= _STRANGER_AFTER_S
+            if stay.number is None and settled and not face.awaits_life:
                 stay.number = self._visits = self._visits + 1
                 events.append(self._event("arrival", who, stay))
         return events + self._end([w for w, s in self._stays.items() if now - s.last_s > ABSENCE_S])
@@ -101,7 +102,7 @@ class Presence:
             for stay in current + [stay for who, stay in self._ended if who == name]:
                 if track in stay.tracks:
                     stay.tracks.remove(track)
-                    if not stay.tracks:
+                    if stay.number and not stay.tracks:
                         events += self._end([name] if stay in current else [])
                         events.append(self._event("withdrawal", name, stay))
         return events

@@ -26,6 +26,8 @@ _STYLES = {
 
 
 def caption(face: Sighting) -> str:
+    if face.live is False:
+        return f"picture of {face.name}" if face.name else "picture"
     return face.name or _STYLES[face.label][1] + f": {face.obstacle}" * bool(face.obstacle)
 
 
@@ -42,7 +44,7 @@ def draw_labels(picture_bgr: Array, faces: Iterable[Sighting], mirrored: bool = 
         x, y, width, height = face.box
         if mirrored:
             x = canvas.shape[1] - x - width
-        colour = _STYLES[face.label][0]
+        colour = GREY if face.live is False else _STYLES[face.label][0]
         cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, line_px)
         tag = text_picture(caption(face), size_px, INK, colour)
         paste(canvas, tag, x - line_px // 2, y - tag.shape[0])

@@ -6,6 +6,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
+from cascades.arrays import Array
+from cascades.weights_file import load_weights
 from live_recog import eigenfaces
 from live_recog.eigenfaces.background import CHANNELS, Background
 from live_recog.eigenfaces.calibration import Calibration
@@ -16,6 +18,7 @@ PARTS: dict[Features, tuple[str, ...]] = {"texture": tuple(CHANNELS), "pixels": 
 
 WEIGHTS = Path(eigenfaces.__file__).parent / "weights"
 BACKGROUND_FILE = WEIGHTS / "background.npz"
+LIVENESS_FILE = WEIGHTS / "liveness.npz"
 
 
 def calibration_file(features: Features) -> Path:
@@ -52,6 +55,8 @@ class Model:
     """Encodes faces."""
     features: Features
     calibration: Calibration
+    signs_of_life: Array
+    """The weights that `liveness.signs` reads."""
     likeness: Likeness = Likeness()
 
     @cached_property
@@ -68,5 +73,8 @@ class Model:
 @cache
 def shipped_model() -> Model:
     return Model(
-        Background.load(BACKGROUND_FILE), "texture", Calibration.load(calibration_file("texture"))
+        Background.load(BACKGROUND_FILE),
+        "texture",
+        Calibration.load(calibration_file("texture")),
+        load_weights(LIVENESS_FILE)["weights"],
     )

@@ -1,5 +1,6 @@
 """Which track shows which name: one face a name, and none that a correction has taken back."""
 
+import math
 from collections.abc import Sequence
 
 from live_recog.recognition.decision import name_holders
@@ -35,7 +36,12 @@ class Names:
 
     def _share_out(self, tracks: Sequence[Track]) -> None:
         claims = [track.evidence.decision for track in tracks]
-        holders = name_holders(claims, [HOLD * bool(track.decision.name) for track in tracks])
+        # A portrait on the wall is often the better match, and must not take its sitter's name.
+        head_starts = [
+            -math.inf if track.live is False else HOLD * bool(track.decision.name)
+            for track in tracks
+        ]
+        holders = name_holders(claims, head_starts)
         contested = {claim.name for n, claim in enumerate(claims) if n not in holders.values()}
         for n, (track, claim) in enumerate(zip(tracks, claims, strict=True)):
             track.decision = claim

@@ -9,6 +9,7 @@ from cascades.arrays import Array
 from cascades.detection import Detection
 from cascades.face import Face
 from cascades.finder import FACE_FIT, TRACK_FIT, is_part_of
+from live_recog.liveness.signs import LifeWatch
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult, Observation, Sighting
@@ -23,11 +24,13 @@ from live_recog.video.frame import Frame
 
 
 class Tracker:
-    def __init__(self, analyser: FaceAnalyser, camera: str) -> None:
+    def __init__(self, analyser: FaceAnalyser, camera: str, allow_pictures: bool) -> None:
         self._analyser, self._finder, self._camera = analyser, analyser.finder, camera
         self._numbers, self._names = count(1), Names()
         self._followers: WeakKeyDictionary[Track, Follower] = WeakKeyDictionary()
         self._albums: WeakKeyDictionary[Track, Album] = WeakKeyDictionary()
+        self._watches: WeakKeyDictionary[Track, LifeWatch] = WeakKeyDictionary()
+        self._allow_pictures = allow_pictures
         self._shape: tuple[int, ...] = ()
         self._time_s = -math.inf
 
@@ -53,6 +56,8 @@ class Tracker:
         for seen in unclaimed:
             self._place(seen, grey, now)
 
+        for track in filter(self._awaits_life, association.tracks):
+            self._watch_for_life(track, grey, now)
         self._names.update(association.tracks, recogniser, now)
         found = [self._sighting(track, grey.shape) for track in association.tracks]
         found += self._non_faces.sightings(grey, now, [track.pose for track in association.tracks])
@@ -99,9 +104,25 @@ class Tracker:
         self._followers[track] = Follower(self._finder.aligner, grey, seen.pose)
         self._albums.setdefault(track, Album()).add(seen, now)
 
+    def _awaits_life(self, track: Track) -> bool:
+        return not (track.live or self._allow_pictures)
+
+    def _watch_for_life(self, track: Track, grey: Array, now: float) -> None:
+        if track in self._watches:
+            track.live = self._watches[track].see(grey, track.pose, now)
+        else:
+            weights = self._analyser.model.signs_of_life
+            self._watches[track] = LifeWatch(weights, self._finder.aligner, grey, track.pose, now)
+
     def _sighting(self, track: Track, shape: tuple[int, ...]) -> Sighting:
         album, box = self._albums[track], track.pose.box(shape)
         found = Sighting.of(album.latest, track.decision, track.evidence.checking)
         return replace(
-            found, box=box, pose=track.pose, track=track.number, snapshots=album.snapshots
+            found,
+            box=box,
+            pose=track.pose,
+            track=track.number,
+            snapshots=album.snapshots,
+            live=track.live,
+            awaits_life=self._awaits_life(track),
         )

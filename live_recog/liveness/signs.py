@@ -1,0 +1,80 @@
+"""Signs of life along one track: in the eyes, in the mouth, and in a turn of the head.
+
+Each sign is a small logistic model of the cues. Their odds add up over the latest views.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from cascades.aligner import Aligner
+from cascades.arrays import Array
+from cascades.finder import SURE_FIT
+from cascades.pose import Pose
+from live_recog.liveness.sheet import Leftover, Sheet
+
+CUES = (*Leftover._fields, "newness", "nose_swing")
+VIEWS = 25
+"""Whose odds are added up."""
+
+_EVERY_S = 0.09  # a blink lasts about 0.15 s
+_PICTURE_AFTER_VIEWS, _PICTURE_AFTER_S = 10, 3.0
+_REMEMBERED = 15  # views, for the blur and the nose
+_FLOORS = np.array(Leftover(0.02, 0.02, 3e-3, 1e-4, 1e-4, 1e-4))  # about what rounding leaves
+_FULL_SWING = 0.3  # of the distance between the eyes
+
+
+class Cues:
+    """Measures one face, about ten times a second."""
+
+    def __init__(self, aligner: Aligner, grey: Array, pose: Pose, time_s: float) -> None:
+        self._aligner, self._sheet, self._at_s = aligner, Sheet(grey, pose), time_s
+        self._blurs: deque[float] = deque(maxlen=_REMEMBERED)
+        self._noses: deque[float] = deque(maxlen=_REMEMBERED)
+        self.views = 0
+        self._note_nose(grey, pose)
+
+    def measure(self, grey: Array, pose: Pose, time_s: float) -> Array | None:
+        """In the order of `CUES`, or None if it is too soon."""
+        if time_s - self._at_s < _EVERY_S:
+            return None
+        self._at_s, self.views = time_s, self.views + 1
+        *leftover, blur = np.log(_FLOORS + self._sheet.add(grey, pose))
+        self._blurs.append(blur)
+        self._note_nose(grey, pose)
+        swing = min(np.ptp(self._noses or [0]), _FULL_SWING)
+        return np.array([*leftover, np.mean(self._blurs), 1 / self.views, 10 * swing])
+
+    def _note_nose(self, grey: Array, pose: Pose) -> None:
+        """Its place across the triangle of the eyes and the mouth, which no tilt of a sheet moves."""
+        landmarks, fit = self._aligner.align(grey, pose, len(self._aligner.steps) - 1)
+        if fit > SURE_FIT:
+            left, right, nose = landmarks[:3]
+            between = (left + right) / 2
+            down = (landmarks[3:].mean() - between).conjugate()
+            self._noses.append(((nose - between) * down).imag / ((right - left) * down).imag)
+
+
+def odds_of_life(cues: Array, weights: Array) -> Array:
+    """For (..., cues), by (signs, cues + 1) weights, the odds of each sign."""
+    return np.asarray(np.exp((cues @ weights[:, :-1].T + weights[:, -1]).clip(max=60)))
+
+
+class LifeWatch:
+    def __init__(
+        self, weights: Array, aligner: Aligner, grey: Array, pose: Pose, time_s: float
+    ) -> None:
+        self._weights, self._began_s = weights, time_s
+        self._cues = Cues(aligner, grey, pose, time_s)
+        self._odds: deque[float] = deque(maxlen=VIEWS)
+
+    def see(self, grey: Array, pose: Pose, time_s: float) -> bool | None:
+        """True at a sign of life. Until then None, and False once it has been a while."""
+        if (cues := self._cues.measure(grey, pose, time_s)) is not None:
+            self._odds.append(float(odds_of_life(cues, self._weights).sum()))
+        if sum(self._odds) > 1:
+            return True
+        waited = (
+            time_s - self._began_s > _PICTURE_AFTER_S and len(self._odds) > _PICTURE_AFTER_VIEWS
+        )
+        return False if waited else None
