@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ DURATION_S = 10.0
 MOST_SNAPSHOTS = 12
 
 _WALKED_AWAY_S = 4.0
+_MISSED_S = 1.0  # a quick turn hides a face for less, and is not worth a word
 _GIVE_UP_S = 45.0
 _CANDIDATE_EVERY_S = 0.1
 _PROMPTS = (
@@ -35,19 +36,31 @@ class Guidance:
     advice: str | None = None
     box: Box | None = None
     """Of the face that is being taken, while it is in view."""
+    track: int | None = None
+
+
+class Candidate(NamedTuple):
+    face: Face
+    signature: Array
+    track: int | None = None
 
 
 class GuidedCapture:
     """Follows one face, the first that it is sure of, and ignores every other.
 
-    Pass `signatures` to say which face that must be.
+    Pass `signatures`, and its `track`, to say which face that must be.
     """
 
     def __init__(
-        self, likeness: Likeness, signatures: Sequence[Array] = (), duration_s: float = DURATION_S
+        self,
+        likeness: Likeness,
+        signatures: Sequence[Array] = (),
+        duration_s: float = DURATION_S,
+        track: int | None = None,
     ) -> None:
         self._likeness, self._duration_s = likeness, duration_s
         self._given, self._last = signatures, next(iter(signatures), None)
+        self._track = track
         self._portraits: list[Portrait] = []
         self._signatures: list[Array] = []
         self._scores: list[float] = []
@@ -59,17 +72,25 @@ class GuidedCapture:
         """Whether it has a face to follow."""
         return self._last is not None
 
-    def feed(self, faces: Sequence[tuple[Face, Array]], time_s: float) -> Guidance:
-        """`faces` are the real ones in view, largest first, each with its signature."""
+    def feed(self, faces: Sequence[Candidate], time_s: float) -> Guidance:
+        """`faces` are the real ones in view, largest first.
+
+        The capture goes on for as long as its track does. But it keeps only views that are like
+        earlier ones, and only such a view can move it to another track.
+        """
         began, fed, seen = self._times or (time_s, time_s, time_s)
-        crowded = self._last is None and several_of_similar_size([face for face, _ in faces])
-        found = None if crowded else next((pair for pair in faces if self._is_them(pair[1])), None)
+        crowded = self._last is None and several_of_similar_size([each.face for each in faces])
+        tracked = [each for each in faces if each.track is not None and each.track == self._track]
+        alike = (each for each in faces if not crowded and self._is_them(each.signature))
+        found, advice = tracked[0] if tracked else next(alike, None), None
         if found:
-            advice = self._keep(*found, min(time_s - fed, 0.5))
+            self._track = found.track
+            self._captured_s += min(time_s - fed, 0.5)
+            advice = self._keep(found) if self._is_them(found.signature) else None
         elif crowded:
             advice = "one person at a time, please"
-        else:
-            advice = "that is not the same face: look at the camera" if faces else "step into view"
+        elif not self.started or time_s - seen > _MISSED_S:
+            advice = "look at the camera" if faces else "step into view"
         self._times = began, time_s, time_s if found else seen
         progress = min(self._captured_s / self._duration_s, 1.0)
         prompt = _PROMPTS[min(int(progress * len(_PROMPTS)), len(_PROMPTS) - 1)]
@@ -79,7 +100,8 @@ class GuidedCapture:
         gone = not found and not waiting and time_s - seen > _WALKED_AWAY_S
         if gone or time_s - began > _GIVE_UP_S:
             return Guidance("abandoned", progress, "Cancelled. Nothing was stored.")
-        return Guidance("capturing", progress, prompt, advice, found[0].box if found else None)
+        where = (found.face.box, found.track) if found else (None, None)
+        return Guidance("capturing", progress, prompt, advice, *where)
 
     def snapshots(self) -> list[Portrait]:
         """The sharp, varied ones among those seen so far."""
@@ -98,10 +120,9 @@ class GuidedCapture:
             for known in (self._last, *self._given, *self._signatures)
         )
 
-    def _keep(self, face: Face, signature: Array, elapsed_s: float) -> str | None:
-        self._last = signature
-        self._captured_s += elapsed_s
-        quality = assess(face)
+    def _keep(self, found: Candidate) -> str | None:
+        face, signature, _ = found
+        self._last, quality = signature, assess(face)
         if self._captured_s - self._kept_at_s >= _CANDIDATE_EVERY_S:
             self._kept_at_s = self._captured_s
             self._portraits.append(face.portrait)

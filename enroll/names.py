@@ -39,6 +39,19 @@ def tidy_name(typed: str) -> str:
     return name
 
 
+def with_id(name: str, roster_id: str) -> str:
+    """The name under which one of several namesakes is stored."""
+    suffix = f" ({roster_id})"
+    return name[: MAX_NAME_LENGTH - len(suffix)].rstrip() + suffix
+
+
+def loosely(name: str) -> str:
+    """For searching: a key with no accents or punctuation either, and its words in order."""
+    letters = unicodedata.normalize("NFKD", folded(name))
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(sorted(re.sub(r"[-_,.]", " ", bare).split()))
+
+
 def name_key(typed: str) -> str:
     """Equal for names that differ only in Unicode form, letter case, spacing or what is unseen."""
     return folded(tidy_name(typed))

@@ -30,7 +30,7 @@ _STRIP_PIXELS = 2_000_000
 _LITTER_NAMES = {"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "@eadir", "icon\r"}
 _NOTE_NAMES = {"readme", "notes", "license", "licence"}
 _NOTE_SUFFIXES = {
-    *(".txt", ".md", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".csv", ".xlsx", ".html"),
+    *(".txt", ".md", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".csv", ".xlsx", ".xls", ".html"),
     *(".json", ".xml", ".xmp", ".aae", ".ini", ".log", ".info"),
 }
 _FIRST_USE = threading.Lock()

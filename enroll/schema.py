@@ -68,6 +68,15 @@ _MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] 
         "ALTER TABLE visits ADD COLUMN process INTEGER",
         _key_names_without_the_unseen,
     ),
+    (
+        "ALTER TABLE people ADD COLUMN listed INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE people ADD COLUMN roster_id TEXT",
+        "ALTER TABLE people ADD COLUMN roster_group TEXT",
+        "CREATE UNIQUE INDEX people_by_roster_id ON people (roster_id)",
+        "ALTER TABLE visits ADD COLUMN camera TEXT",
+        "ALTER TABLE visits ADD COLUMN by_hand INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX visits_by_time ON visits (arrived)",
+    ),
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 

@@ -1,10 +1,10 @@
-"""A tree of photos with one folder a person: reading one, and exporting a gallery as one."""
+"""A tree of photos with one folder or file a person: reading one, and exporting a gallery."""
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from PIL import Image
@@ -12,13 +12,18 @@ from PIL import Image
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery
-from enroll.names import name_key, tidy_name
+from enroll.names import folded, name_key, tidy_name
 from enroll.photos import entries_in, files_under
 from enroll.private_files import new_private_file
 
 # What some file system forbids or hides is written as %XX, as in a URL.
 _UNSAFE = re.compile(
     r'[%/\\:*?"<>|]|^[._@]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|\w*thumbs\.db|desktop\.ini).',
+    re.IGNORECASE,
+)
+_COPY_MARK = re.compile(r"(?:[ -]+(?:\d+|\(\d+\)|copy))+$", re.IGNORECASE)
+_CAMERAS_OWN = re.compile(
+    r"[\W\d]*$|(?:img|dsc[nf]?|pxl|win|image|photo|screenshot|whatsapp image)(?:[ -]*\d|$)",
     re.IGNORECASE,
 )
 _MAX_FOLDER_BYTES = 255
@@ -30,7 +35,10 @@ def folder_name(name: str) -> str:
 
 
 def people_in(tree: Path) -> dict[str, list[Path]]:
-    """Each person's files. Folders whose names are one person's are joined."""
+    """Each person's files. Folders whose names are one person's are joined.
+
+    With no subfolders, the files' own names say who is in them.
+    """
     people: dict[str, list[Path]] = {}
     spellings: dict[str, str] = {}
     for folder in filter(Path.is_dir, entries_in(tree)):
@@ -42,10 +50,33 @@ def people_in(tree: Path) -> dict[str, list[Path]]:
             raise LiveRecogError(f"Cannot use the folder {str(folder)!r}. {error}") from None
         people.setdefault(name, []).extend(files_under(folder))
     if not people:
+        files = entries_in(tree)
+        for file, named in zip(files, names_of_files([file.name for file in files]), strict=True):
+            if named:
+                people.setdefault(spellings.setdefault(name_key(named), named), []).append(file)
+    if not people:
         raise LiveRecogError(
-            f"{tree} has no subfolders. Put each person's photos in a folder with their name."
+            f'{tree} has no subfolders, and no photos named like "First Last.jpg". '
+            "Give each person a folder or a file with their name."
         )
     return people
+
+
+def names_of_files(file_names: Sequence[str]) -> list[str | None]:
+    """Who each file is of, or None if a camera named it. "Ada Byron (2).jpg" is of Ada Byron."""
+
+    def tidied(stem: str) -> str | None:
+        with suppress(LiveRecogError):
+            return None if _CAMERAS_OWN.match(stem) else tidy_name(stem)
+        return None
+
+    stems = [unquote(PurePath(name).stem).replace("_", " ").strip() for name in file_names]
+    plain, names = set(map(folded, stems)), []
+    for stem in stems:
+        # "Guest 1" and "Guest 2" are two people, unless there is a plain "Guest" too.
+        bare = _COPY_MARK.sub("", stem)
+        names.append(tidied(bare if " " in bare or folded(bare) in plain else stem))
+    return names
 
 
 def export_tree(gallery: Gallery, tree: Path) -> int:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cascades.errors import LiveRecogError
+    from enroll.attendance import Attendance
     from live_recog.events.presence import Event, visit_events
     from live_recog.overlay.labels import draw_labels
     from live_recog.pipeline import Listener, Pipeline
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
     from live_recog.recognition.corrections import Snapshot
     from live_recog.recognition.decision import Reason
     from live_recog.recognition.enrolment import Enrolment, Misfiled
+    from live_recog.recognition.roster_enrolment import RosterRow
     from live_recog.results import FrameResult, Label, Sighting
     from live_recog.session import Session, open_gallery
 
 __all__ = [
-    "Comparison", "Enrolment", "Event", "FrameResult", "Label", "Listener", "LiveRecogError",
-    "Misfiled", "Pipeline", "Reason", "Session", "Sighting", "Snapshot", "compare", "draw_labels",
-    "open_gallery", "visit_events",
+    "Attendance", "Comparison", "Enrolment", "Event", "FrameResult", "Label", "Listener",
+    "LiveRecogError", "Misfiled", "Pipeline", "Reason", "RosterRow", "Session", "Sighting",
+    "Snapshot", "compare", "draw_labels", "open_gallery", "visit_events",
 ]  # fmt: skip
 
 _HOMES = ("results", "session", "events.presence", "overlay.labels", "recognition.comparison")

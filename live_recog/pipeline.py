@@ -43,21 +43,37 @@ class Pipeline:
         camera: str,
         listeners: Sequence[Listener] = (),
         allow_pictures: bool = False,
+        visit_numbers: Iterator[int] | None = None,
     ) -> None:
         """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
         self._recogniser, self._listeners = recogniser, listeners
-        self._tracker, self._presence = Tracker(analyser, camera, allow_pictures), Presence()
+        self._tracker, self._presence = (
+            Tracker(analyser, camera, allow_pictures),
+            Presence(visit_numbers),
+        )
         self._indices, self._began = count(), time.monotonic()
+        self._given_s, self._zero_at = (
+            math.inf,
+            0.0,
+        )  # the caller's last time, and when theirs was 0
 
     def update(self, frame_bgr: Array, time_s: float | None = None) -> FrameResult:
         """Label one frame. `time_s` is its time in seconds from any start, by default now."""
         if time_s is None:
-            time_s = time.monotonic() - self._began
+            return self._feed(Frame.of(next(self._indices), self._now_s(), frame_bgr))
         if not math.isfinite(time_s):
             raise LiveRecogError(
                 f"A frame's time cannot be {time_s}. Pass seconds, or leave it out."
             )
-        return self._announce(self._label(Frame.of(next(self._indices), float(time_s), frame_bgr)))
+        if time_s < self._given_s:
+            self._zero_at = time.time() - time_s
+        self._given_s = time_s = float(time_s)
+        at = self._zero_at + time_s
+        return self._feed(Frame.of(next(self._indices), time_s, frame_bgr, captured_at=at))
+
+    def update_blind(self, notice: str) -> FrameResult:
+        """While a camera gives no picture, call this now and then, so that its visitors depart."""
+        return self._feed(Frame.blank(next(self._indices), self._now_s(), notice))
 
     def play(self, source: Source) -> Generator[FrameResult, None, None]:
         """Label a source's frames, until it ends or a listener has finished. Then it closes."""
@@ -75,6 +91,12 @@ class Pipeline:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _now_s(self) -> float:
+        return time.monotonic() - self._began
+
+    def _feed(self, frame: Frame) -> FrameResult:
+        return self._announce(self._label(frame))
 
     def _label(self, frame: Frame) -> FrameResult:
         with one_blas_thread():

@@ -1,5 +1,6 @@
 """What passes between the stages, and its one JSON shape."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing_extensions import TypedDict  # the kind that pydantic reads on Pytho
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
 from cascades.pose import Box, Pose
+from enroll.people import Person
 from enroll.quality import assess
 from live_recog.eigenfaces.basis import Basis
 from live_recog.eigenfaces.calibration import confidence
@@ -161,6 +163,8 @@ class FrameResult:
     withdrawn: frozenset[tuple[int, str]] = frozenset()
     """(track, name) for recent tracks whose name a correction has shown to be wrong."""
     camera: str = DEFAULT_CAMERA
+    people: Mapping[str, Person] = field(default_factory=dict, repr=False, compare=False)
+    """Who was enrolled when it was labelled, by name."""
 
     @property
     def main_face(self) -> Sighting | None:
@@ -171,6 +175,7 @@ class FrameResult:
         fields: dict[str, object] = {
             "frame": self.frame.index,
             "time": round(self.frame.time_s, 3),
+            "camera": self.camera,
             "faces": [face.to_json() for face in self.faces],
         }
         return fields if self.frame.notice is None else fields | {"notice": self.frame.notice}

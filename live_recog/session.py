@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from datetime import date
+from itertools import count
 from pathlib import Path
 from typing import Literal, cast
 
@@ -12,10 +14,12 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
 from cascades.threads import in_parallel
-from enroll.gallery import Gallery, Person
+from enroll.attendance import Attendance, attendance
+from enroll.gallery import Gallery
 from enroll.intake import Photo, Picture, photo_in_grey
 from enroll.locations import gallery_path
 from enroll.names import tidy_name
+from enroll.people import Person
 from enroll.photos import files_under
 from enroll.tree import people_in
 from live_recog.eigenfaces.basis import Basis
@@ -27,6 +31,7 @@ from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.recognition.model import PARTS, Features, shipped_model
 from live_recog.recognition.recogniser import Recogniser, checked_strictness
 from live_recog.recognition.refitter import Refitter
+from live_recog.recognition.roster_enrolment import RosterRow, enroll_roster
 from live_recog.results import DEFAULT_CAMERA, FrameResult, Sighting
 from live_recog.video.frame import Source
 from live_recog.video.given import GivenFrames
@@ -47,6 +52,7 @@ class Session:
         self.gallery, self.analyser, self.allow_pictures = gallery, analyser, allow_pictures
         self.refitter = Refitter(gallery, analyser.model.deciding_on(features), strictness)
         self.enroller = Enroller(gallery, analyser, self.refitter)
+        self._visit_numbers = count(1)
         self._corrector = Corrector(gallery, analyser.model, self.refitter, self.enroller)
 
     def people(self) -> list[Person]:
@@ -104,8 +110,25 @@ class Session:
         *,
         confirmed: bool = False,
     ) -> list[Enrolment]:
-        """Enrol each subfolder as one person."""
+        """Enrol each subfolder as one person or, with no subfolders, each "First Last.jpg"."""
         return self.enroller.from_pictures(people_in(Path(folder)), cropped, confirmed, on_picture)
+
+    def enroll_roster(
+        self,
+        sheet: str | Path,
+        cropped: bool = False,
+        on_picture: Callable[[], None] = lambda: None,
+        *,
+        confirmed: bool = False,
+    ) -> list[RosterRow]:
+        """Put everyone in a CSV or Excel sheet on the list, and enrol the photos that it names."""
+        return enroll_roster(
+            self.gallery, self.enroller, Path(sheet), cropped, confirmed, on_picture
+        )
+
+    def attendance(self, first: date | None = None, last: date | None = None) -> list[Attendance]:
+        """Everyone, with whether they came between two days inclusive: by default, today."""
+        return attendance(self.gallery, first, last)
 
     def identify(self, photo: Photo, cropped: bool = False) -> list[Sighting]:
         """Every detection in a photo or frame, largest first."""
@@ -128,7 +151,14 @@ class Session:
     def tracker(self, camera: str = DEFAULT_CAMERA, listeners: Sequence[Listener] = ()) -> Pipeline:
         """For your own loop: pass each frame to its `update`. Make one for each camera."""
         self.refitter.fresh()
-        return Pipeline(self.analyser, self.refitter.latest, camera, listeners, self.allow_pictures)
+        return Pipeline(
+            self.analyser,
+            self.refitter.latest,
+            camera,
+            listeners,
+            self.allow_pictures,
+            self._visit_numbers,
+        )
 
     def watch(
         self,

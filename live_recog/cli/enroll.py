@@ -2,8 +2,10 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,7 +32,13 @@ def enroll(
         list[Path] | None,
         Argument(metavar="[PHOTO|FOLDER|VIDEO]...", help="With none, the camera guides you."),
     ] = None,
-    tree: Annotated[Path | None, Option(metavar="FOLDER", help="One subfolder a person.")] = None,
+    tree: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="One subfolder, or one First Last.jpg, a person."),
+    ] = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV or Excel sheet: name, photo, ID and group.")
+    ] = None,
     cropped: options.Cropped = False,
     yes: Annotated[
         bool, Option("--yes", help="Add to an existing name even if the face is plainly another.")
@@ -43,19 +51,24 @@ def enroll(
     from enroll.photos import entries_in, files_under
     from enroll.tree import people_in
 
-    if (name is None) == (tree is None):
+    if [name, tree, roster].count(None) != 2:
         raise LiveRecogError(
-            "Say who to enrol: live-recog enroll NAME [PHOTO ...], or --tree FOLDER."
+            "Say who to enrol: live-recog enroll NAME [PHOTO ...], --tree FOLDER or --roster FILE."
         )
     # A folder or a file with no extension may share a person's name; a path cannot.
     if name and (Path(name).suffix or Path(name).name != name) and os.path.exists(name):
         raise LiveRecogError(f"The name comes first. Run: live-recog enroll NAME {name}")
+    if roster:
+        _from_roster(session, roster, cropped, yes)
+        return
     if tree:
         people = people_in(tree)
         with progress("Enrolling", sum(map(len, people.values()))) as step:
             first = session.enroll_tree(tree, cropped, step, confirmed=yes)
+        used = {photo for photos in people.values() for photo in photos}
         for loose in filter(Path.is_file, entries_in(tree)):
-            say(f"Skipped {loose}: it is in nobody's folder. Move it into one.")
+            if loose not in used:
+                say(f"Skipped {loose}: it is in nobody's folder. Move it into one.")
         enrolments = [
             _settled(enrolment, partial(session.enroll, who, photos, cropped))
             for enrolment, (who, photos) in zip(first, people.items(), strict=True)
@@ -75,6 +88,23 @@ def enroll(
         if any(enrolment.skipped for enrolment in enrolments):
             raise SystemExit(1)  # each cause has had its line
         raise LiveRecogError("There are no photos or videos there. Check the path.")
+
+
+def _from_roster(session: "Session", sheet: Path, cropped: bool, confirmed: bool) -> None:
+    with progress("Enrolling", None) as step:
+        rows = session.enroll_roster(sheet, cropped, step, confirmed=confirmed)
+    for row in rows:
+        if row.problem:
+            say(f"Skipped row {row.row}{f' ({row.name})' * bool(row.name)}: {row.problem}")
+        if row.photos:
+            _report(replace(row.photos, skipped=row.photos.faults))
+    outcomes = Counter(row.outcome for row in rows)
+    if outcomes["refused"] == len(rows):
+        raise SystemExit(1)
+    listed = {row.name for row in rows if not row.problem}
+    faceless = sum(p.name in listed and not p.snapshot_ids for p in session.people())
+    summary = ", ".join(f"{number} {outcome}" for outcome, number in sorted(outcomes.items()))
+    print(f"{count(len(rows), 'row')}: {summary}. With no photo yet: {faceless}.")
 
 
 def _settled(enrolment: "Enrolment", add: Callable[..., "Enrolment"]) -> "Enrolment":

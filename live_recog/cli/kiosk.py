@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 @options.with_session("features")
 def kiosk(
     session: "Session",
-    source: options.SourceText = "0",
+    source: Annotated[
+        str,
+        Option(
+            metavar="0|DEVICE|FILE|FOLDER|URL|browser",
+            help="With browser, each device that shows the page is a camera.",
+        ),
+    ] = "0",
     host: Annotated[
         str, Option(help="Any other address is served over HTTPS, and needs the printed links.")
     ] = "127.0.0.1",
@@ -40,6 +46,11 @@ def kiosk(
         raise LiveRecogError("Give --tls-cert with its --tls-key, or --no-tls, or neither.")
     certificate = Certificate(tls_cert, tls_key or tls_cert).checked() if tls_cert else None
     listening = Listening(host, port, not no_tls, certificate, public_url)
-    with closing(open_source(source, "camera")) as camera, ExitStack() as stack:
+    with ExitStack() as stack:
+        camera = (
+            None
+            if source == "browser"
+            else stack.enter_context(closing(open_source(source, "camera")))
+        )
         listeners = options.open_event_listeners(stack, session, record_visits, mqtt)
         serve(session, camera, listening, not no_browser, listeners, record_visits)

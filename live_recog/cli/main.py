@@ -13,6 +13,7 @@ import typer
 
 from cascades.errors import LiveRecogError
 from live_recog.cli import people
+from live_recog.cli.attendance import attendance
 from live_recog.cli.cameras import cameras
 from live_recog.cli.demo import demo
 from live_recog.cli.enroll import enroll
@@ -34,7 +35,7 @@ app = typer.Typer(
 for command in (run, demo, enroll, identify):
     app.command()(command)
 app.add_typer(people.app, name="people")
-for other in (evaluate, kiosk, visits, report, cameras):
+for other in (evaluate, kiosk, attendance, visits, report, cameras):
     app.command()(other)
 app.command("enrol", hidden=True)(enroll)
 

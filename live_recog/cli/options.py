@@ -36,6 +36,7 @@ Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one 
 Force = Annotated[bool, Option("--force", help="Replace the output file, whatever it is.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Write it for a spreadsheet.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]
 OutputVideo = Annotated[Path | None, Option(metavar="VIDEO", help="Write the labelled video.")]
 RecordVisits = Annotated[

@@ -7,8 +7,9 @@ output leaves a receipt in the cache folder, and only a file that still matches 
 import hashlib
 import os
 import re
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +17,7 @@ from typing import TextIO
 import platformdirs
 
 from cascades.errors import LiveRecogError
+from live_recog.cli.terminal import say
 
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/dev/fd/\d+|/proc/self/fd/\d+")
 
@@ -112,6 +114,21 @@ class Output:
     def _receipt(self) -> bytes:
         status = self.path.stat()
         return f"{self._kind} {status.st_size} {status.st_mtime_ns}".encode()
+
+
+def write_sheet(
+    target: Path, kind: str, force: bool, gallery: Path, write: Callable[[TextIO], None]
+) -> None:
+    """A `target` of - is standard output."""
+    if str(target) == "-":
+        write(sys.stdout)
+        return
+    with (
+        Output(target, kind, force, gallery).draft() as draft,
+        draft.open("a", encoding="utf-8-sig", newline="") as file,
+    ):
+        write(file)
+    say(f"Wrote {target}.")
 
 
 def _same_file(one: Path, other: Path) -> bool:

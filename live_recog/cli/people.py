@@ -14,6 +14,7 @@ from live_recog.cli.terminal import agrees, count, say
 
 if TYPE_CHECKING:
     from enroll.gallery import Gallery
+    from enroll.people import Person
 
 app = typer.Typer(
     help="List, rename, merge, repair, forget, back up and export people.", rich_markup_mode=None
@@ -26,14 +27,21 @@ def list_people(as_json: options.Json = False, gallery: options.GalleryFile = No
     opened = options.open_bare_gallery(gallery)
     people = opened.people()
     if as_json:
-        print(json.dumps([{"name": p.name, "snapshots": len(p.snapshot_ids)} for p in people]))
+        print(json.dumps([_as_json(person) for person in people]))
         return
     for person in people:
         briefly = ", just for today" * bool(person.expires)
         briefly += f", {len(person.set_aside)} set aside" * bool(person.set_aside)
+        briefly += f", ID {person.roster_id}" * bool(person.roster_id)
+        briefly += f", {person.group}" * bool(person.group)
         print(f"{person.name}  ({count(len(person.snapshot_ids), 'snapshot')}{briefly})")
     if not people:
         say(f"Nobody is enrolled in {opened.path}. Run: live-recog enroll NAME")
+
+
+def _as_json(person: "Person") -> dict[str, object]:
+    fields = {"name": person.name, "snapshots": len(person.snapshot_ids)}
+    return fields | {"id": person.roster_id, "group": person.group} if person.listed else fields
 
 
 @app.command()

@@ -34,7 +34,7 @@ class SayHandler(logging.Handler):
 
 
 @contextmanager
-def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(what: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each step. The bar shows only on a terminal."""
     from rich.console import Console
     from rich.progress import Progress

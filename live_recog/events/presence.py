@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from typing import Literal
 
 from live_recog.recognition.decision import Reason
@@ -31,7 +32,13 @@ class Event:
 
     def to_json(self) -> dict[str, object]:
         when = self.time.isoformat(timespec="milliseconds")
-        return {"kind": self.kind, "name": self.name, "visit": self.visit, "time": when}
+        return {
+            "kind": self.kind,
+            "name": self.name,
+            "visit": self.visit,
+            "time": when,
+            "camera": self.camera,
+        }
 
 
 @dataclass(eq=False)
@@ -40,6 +47,7 @@ class _Stay:
     seen_at: float = 0.0
     in_view_s: float = 0.0
     number: int | None = None
+    person_id: int | None = None
     tracks: set[int | None] = field(default_factory=set)
     """Those that have had this name."""
 
@@ -47,10 +55,11 @@ class _Stay:
 class Presence:
     """Who is here. People are known by name, and strangers by track."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers: Iterator[int] | None = None) -> None:
+        """Cameras whose events go to one place share their visits' `numbers`."""
         self._stays: dict[str | int | None, _Stay] = {}
         self._ended: deque[tuple[str, _Stay]] = deque(maxlen=REMEMBERED_VISITS)
-        self._visits, self._camera = 0, DEFAULT_CAMERA
+        self._numbers, self._camera = numbers or count(1), DEFAULT_CAMERA
 
     def update(self, result: FrameResult) -> list[Event]:
         self._camera = result.camera
@@ -59,20 +68,24 @@ class Presence:
         for face in result.faces:
             if face.label not in (Label.KNOWN, Label.UNKNOWN) or face.live is False:
                 continue
+            person_id = person.id if (person := result.people.get(face.name or "")) else None
             if face.name:
                 events += self._end([face.track])  # it was no stranger after all
+                earlier = self._stays.get(face.name)
+                if earlier and earlier.person_id != person_id:  # forgotten, and enrolled again
+                    events += self._end([face.name])
             elif member := self._member(face, named):
                 stay = self._stays[member]
                 stay.last_s, stay.seen_at = now, result.frame.captured_at
                 continue
             who = face.name or face.track
-            stay = self._stays.setdefault(who, _Stay(now))
+            stay = self._stays.setdefault(who, _Stay(now, person_id=person_id))
             stay.in_view_s += min(now - stay.last_s, _LONGEST_FRAME_S)
             stay.last_s, stay.seen_at = now, result.frame.captured_at
             stay.tracks.add(face.track)
             settled = face.name or stay.in_view_s >= _STRANGER_AFTER_S
             if stay.number is None and settled and not face.awaits_life:
-                stay.number = self._visits = self._visits + 1
+                stay.number = next(self._numbers)
                 events.append(self._event("arrival", who, stay))
         return events + self._end([w for w, s in self._stays.items() if now - s.last_s > ABSENCE_S])
 

@@ -25,6 +25,7 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _OpenVisit:
     person_id: int
+    camera: str
     visit_id: int
 
 
@@ -73,8 +74,14 @@ class VisitLog(Listener):
                 remove_visit(self._gallery, visit_id)
         elif event.name and (person := self._gallery.find(event.name)):
             # Someone who is renamed while in view arrives again, but it is the same visit.
-            earlier = [n for n, opened in self._open.items() if opened.person_id == person.id]
+            earlier = [
+                n
+                for n, opened in self._open.items()
+                if (opened.person_id, opened.camera) == (person.id, event.camera)
+            ]
             if earlier:
                 self._open[event.visit] = self._open.pop(earlier[0])
-            elif visit_id := record_arrival(self._gallery, event.name, event.time.timestamp()):
-                self._open[event.visit] = _OpenVisit(person.id, visit_id)
+            elif visit_id := record_arrival(
+                self._gallery, event.name, event.time.timestamp(), event.camera
+            ):
+                self._open[event.visit] = _OpenVisit(person.id, event.camera, visit_id)

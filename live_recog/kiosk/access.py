@@ -15,6 +15,8 @@ from live_recog.kiosk.limits import IDLE_LOCK_S, SIGN_INS_A_MINUTE, RateLimit
 
 TOKEN_VARIABLE = "LIVE_RECOG_TOKEN"
 
+PAIRING_S = 600
+
 _MIN_TOKEN_LENGTH = 16
 _CODE_LETTERS, _CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 10  # none is mistaken for another
 
@@ -45,6 +47,20 @@ class Access:
         self.on_new_code: Callable[[], None] = lambda: None
         self._guesses = RateLimit(SIGN_INS_A_MINUTE)
         self._last_active: dict[str, float] = {}
+        self._pairing = "", 0.0
+
+    def new_pairing(self) -> str:
+        """A code that sets up one screen, in place of any earlier one. A QR code can be
+        photographed from afar, so it never holds the lasting key.
+        """
+        self._pairing = secrets.token_urlsafe(16), time.monotonic() + PAIRING_S
+        return self._pairing[0]
+
+    def use_pairing(self, offered: str) -> bool:
+        code, until = self._pairing
+        if valid := time.monotonic() < until and same(offered, code):
+            self._pairing = "", 0.0
+        return valid
 
     def open_by_code(self, code: str) -> str | None:
         """A new session's id, if the code is right. Raises `TooFast` after many wrong ones."""

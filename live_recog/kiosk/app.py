@@ -1,4 +1,4 @@
-"""The web application: pages, API and socket, behind the guard."""
+"""The web application: pages and API, behind the guard."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,16 +12,20 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from cascades.errors import LiveRecogError
-from enroll.gallery import NameTaken, NotEnrolled
+from enroll.people import NameTaken, NotEnrolled
 from enroll.schema import GalleryError
 from live_recog.kiosk.access import Access
+from live_recog.kiosk.attendance_api import attendance_router
+from live_recog.kiosk.desk_api import desk_router
 from live_recog.kiosk.guard import Guard, Site, session_of
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.limits import TooFast
-from live_recog.kiosk.live_socket import live_router
+from live_recog.kiosk.pairing_api import pairing_router
 from live_recog.kiosk.people_api import people_router
 from live_recog.kiosk.recognition_api import recognition_router
-from live_recog.kiosk.refusals import http_refusal
+from live_recog.kiosk.refusals import refusal
+from live_recog.kiosk.roster_api import roster_router
+from live_recog.kiosk.screen_api import screen_router
 from live_recog.kiosk.uploads import BodyLimits, PhotoWorker
 from live_recog.recognition.corrections import Unconfirmed
 
@@ -38,11 +42,11 @@ def make_app(hub: Hub, access: Access, site: Site) -> ASGIApp:
 
     @app.exception_handler(LiveRecogError)
     def explain(request: Request, error: LiveRecogError) -> Response:
-        return http_refusal(request, _STATUSES.get(type(error), 400), str(error))
+        return refusal(request, _STATUSES.get(type(error), 400), str(error))
 
     @app.exception_handler(HTTPException)
     def refuse(request: Request, error: HTTPException) -> Response:
-        response = http_refusal(request, error.status_code, error.detail)
+        response = refusal(request, error.status_code, error.detail)
         response.headers.update(error.headers or {})
         return response
 
@@ -71,9 +75,7 @@ def make_app(hub: Hub, access: Access, site: Site) -> ASGIApp:
         if session := access.open_by_typing(code):
             cookie = site.cookie("operator", session, request)
             return RedirectResponse("/operator", 303, {"Set-Cookie": cookie})
-        return http_refusal(
-            request, 401, "That is not the latest code. Try again, or use the token."
-        )
+        return refusal(request, 401, "That is not the latest code. Try again, or use the token.")
 
     @app.get("/operator/sign-in", include_in_schema=False)
     def back_to_sign_in() -> Response:
@@ -94,7 +96,11 @@ def make_app(hub: Hub, access: Access, site: Site) -> ASGIApp:
     photos = PhotoWorker()
     api.include_router(people_router(hub.session, photos))
     api.include_router(recognition_router(hub, photos))
+    api.include_router(roster_router(hub.session, photos))
+    api.include_router(attendance_router(hub.session))
+    api.include_router(desk_router(hub))
+    api.include_router(pairing_router(access, site))
     app.include_router(api)
-    app.include_router(live_router(hub))
+    app.include_router(screen_router(hub))
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
     return Guard(BodyLimits(app), access, site)

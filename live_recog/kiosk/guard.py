@@ -16,7 +16,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # What a refusal's page needs, and what the visitor's screen needs. The rest is the operator's.
 _OPEN_PATHS = ("/operator/sign-in", "/operator/lock", "/static/base.css", "/static/mark.svg")
-_SCREEN_PATHS = ("/", "/api/live", "/api/health", "/api/openapi.json")
+_SCREEN_PATHS = ("/", "/api/screen/frame", "/api/screen/ask", "/api/health", "/api/openapi.json")
 _SCREEN_COOKIE_S = 400 * 86400  # the longest that browsers keep one
 _FOREIGN = "The request came from another site or host name. Use the printed link."
 _NO_TOKEN = "This needs the token, as Authorization: Bearer. The kiosk prints it at start."
@@ -43,6 +43,9 @@ class Site:
     def is_local(self) -> bool:
         """Whether only this machine can reach it."""
         return self.host in LOOPBACK and not self.public_url
+
+    def origin(self, host: str, port: int) -> str:
+        return f"{'https' if self.tls else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
     def cookie(self, role: str, value: str, request: HTTPConnection) -> str:
         """A `Set-Cookie` value. Lock must be able to drop an operator's even with no server."""
@@ -83,8 +86,7 @@ class Guard:
                 headers.update(_HEADERS)
                 for cookie in cookies:
                     headers.append("Set-Cookie", cookie)
-            is_stream = message["type"] == "websocket.send" or message.get("more_body")
-            if is_stream and session and not self._access.is_open(session):
+            if message.get("more_body") and session and not self._access.is_open(session):
                 raise _Locked
             await send(message)
 
@@ -103,8 +105,7 @@ class Guard:
         try:
             await self._app(scope, receive, marked)
         except* _Locked:
-            is_socket = scope["type"] == "websocket"
-            await send({"type": "websocket.close" if is_socket else "http.response.body"})
+            await send({"type": "http.response.body"})
 
     def _is_foreign(self, request: HTTPConnection) -> bool:
         authority = request.headers.get("host", "").lower()
@@ -133,7 +134,8 @@ class Guard:
         if self._site.is_local:
             return True
         held = same(request.cookies.get(cookie_name("screen", request), ""), key)
-        if path == "/" and (held or same(request.query_params.get("token", ""), key)):
+        offered = request.query_params.get("token", "")
+        if path == "/" and (self._access.use_pairing(offered) or held or same(offered, key)):
             cookies.append(self._site.cookie("screen", key, request))  # renewed at every opening
             return True
         return held

@@ -87,13 +87,14 @@ def _kept(name: str, make: Callable[[], bytes]) -> Path:
 
 def _own_names() -> list[str]:
     machine = socket.gethostname()
-    addresses = [
-        each.address
-        for interface in psutil.net_if_addrs().values()
-        for each in interface
-        if each.family == socket.AF_INET
-    ]
-    return [machine, f"{machine}.local", "localhost", *addresses]
+    return [machine, f"{machine}.local", "localhost", *own_addresses()]
+
+
+def own_addresses() -> list[str]:
+    """IPv4, with those of connected networks first."""
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    interfaces = sorted(psutil.net_if_addrs().items(), key=lambda named: named[0] not in up)
+    return [each.address for _, own in interfaces for each in own if each.family == socket.AF_INET]
 
 
 def _name(host: str) -> x509.GeneralName:

@@ -14,7 +14,11 @@ MAX_DECODING_BYTES = 500_000_000
 """To read one photo. With the bodies and the loop, the kiosk then stays under 1 GB."""
 STALLED_UPLOAD_S = 30.0
 MAX_PHOTOS_A_REQUEST = 50
+MAX_FRAME_BYTES = 1_000_000
+"""Of one picture from a browser's camera."""
 MAX_VIEWERS = 32
+MAX_BROWSER_CAMERAS = 16
+MAX_CLAIMS = 200
 VISITOR_ENROLMENTS_A_MINUTE = 10
 TAKEN_NAMES_A_VISITOR = 3
 SIGN_INS_A_MINUTE = 10

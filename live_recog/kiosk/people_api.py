@@ -8,7 +8,7 @@ from fastapi import APIRouter, File, Form, Path, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from cascades.errors import LiveRecogError
-from enroll.gallery import NotEnrolled, Person
+from enroll.people import Person
 from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
 from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.corrections import Unconfirmed
@@ -24,6 +24,9 @@ class PersonOut(BaseModel):
     snapshots: list[int]
     expires: datetime | None
     set_aside: list[int]
+    listed: bool
+    roster_id: str | None
+    group: str | None
 
     @classmethod
     def of(cls, person: Person) -> "PersonOut":
@@ -34,6 +37,9 @@ class PersonOut(BaseModel):
             snapshots=list(person.snapshot_ids),
             expires=expires,
             set_aside=sorted(person.set_aside),
+            listed=person.listed,
+            roster_id=person.roster_id,
+            group=person.group,
         )
 
 
@@ -67,10 +73,7 @@ def people_router(session: Session, worker: PhotoWorker) -> APIRouter:
     router, rate = APIRouter(tags=["people"]), RateLimit(API_ENROLMENTS_A_MINUTE)
 
     def name_of(person_id: int) -> str:
-        for person in session.people():
-            if person.id == person_id:
-                return person.name
-        raise NotEnrolled(f"There is no person {person_id}. List the people again.")
+        return session.gallery.person_by_id(person_id).name
 
     @router.get("/people")
     def list_people() -> list[PersonOut]:

@@ -1,41 +1,44 @@
-"""The HTTP API for recognising: photos, corrections, strictness, events, visits and health."""
+"""The HTTP API for recognising: photos, strictness, events and health."""
 
-import io
 from collections.abc import AsyncIterable
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, File, Form, UploadFile
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel
 
-from cascades.errors import LiveRecogError
-from enroll.visits import Visit, list_visits, write_csv
-from live_recog.kiosk.hub import Hub
-from live_recog.kiosk.people_api import check_confirmed
+from live_recog.kiosk.hub import NO_BROWSER_YET, Hub
+from live_recog.kiosk.station import Station
 from live_recog.kiosk.uploads import PhotoWorker, upload_of
 from live_recog.recognition.recogniser import checked_strictness
 from live_recog.results import PhotoJson
-
-
-class Correction(BaseModel):
-    track: int
-    name: str | None
-    """Who the face is, or null for "not this person"."""
-    confirmed: bool = True
-    """If false, a face that is plainly not the person who has that name is refused."""
 
 
 class Settings(BaseModel):
     strictness: float
 
 
-class Health(BaseModel):
+class CameraHealth(BaseModel):
     status: Literal["ok", "camera_fault"]
     notice: str | None
     fps: float
     size: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, station: Station) -> "CameraHealth":
+        fault, (height, width) = station.fault(), station.shown.result.frame.grey.shape
+        return cls(
+            status="camera_fault" if fault else "ok",
+            notice=fault,
+            fps=round(station.frame_rate(), 1),
+            size=None if fault else (width, height),
+        )
+
+
+class Health(CameraHealth):
     viewers: int
     records_visits: bool
+    cameras: dict[str, CameraHealth]
 
 
 def recognition_router(hub: Hub, worker: PhotoWorker) -> APIRouter:
@@ -48,21 +51,6 @@ def recognition_router(hub: Hub, worker: PhotoWorker) -> APIRouter:
         upload = upload_of(photo)
         faces = await worker.run(lambda: session.identify(upload, cropped))
         return PhotoJson(source=upload.name, faces=[face.to_json() for face in faces])
-
-    @router.post("/corrections", status_code=204)
-    def correct(correction: Correction) -> None:
-        """Correct the label of a face that is in view.
-
-        Snapshots of it that are stored under another name are then listed as `set_aside`.
-        """
-        in_view = hub.latest.faces if hub.latest else ()
-        face = next((face for face in in_view if face.track == correction.track), None)
-        if face is None:
-            raise LiveRecogError("That face has left the picture. Try again while it is in view.")
-        if correction.name is None:
-            session.not_this_person(face)
-        else:
-            check_confirmed(session.this_is(face, correction.name, confirmed=correction.confirmed))
 
     @router.get("/settings")
     def settings() -> Settings:
@@ -83,28 +71,17 @@ def recognition_router(hub: Hub, worker: PhotoWorker) -> APIRouter:
             while event := await queue.get():
                 yield ServerSentEvent(data=event.to_json())
 
-    @router.get("/visits")
-    def visits(most: Annotated[int, Query(ge=1, le=100_000)] = 200) -> list[Visit]:
-        """The latest recorded visits, oldest first."""
-        return list_visits(session.gallery, most)
-
-    @router.get("/visits.csv", response_class=Response)
-    def visits_csv() -> Response:
-        text = io.StringIO(newline="")
-        write_csv(list_visits(session.gallery), text)
-        headers = {"Content-Disposition": "attachment; filename=visits.csv"}
-        return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
-
     @router.get("/health")
     def health() -> Health:
-        fault, latest = hub.camera_fault(), hub.latest
+        """The first camera that has a fault, or else the first, with all of them listed."""
+        cameras = {station.name: CameraHealth.of(station) for station in hub.stations()}
+        waiting = CameraHealth(status="camera_fault", notice=NO_BROWSER_YET, fps=0, size=None)
+        worst = min(cameras.values(), key=lambda camera: camera.status == "ok", default=waiting)
         return Health(
-            status="camera_fault" if fault else "ok",
-            notice=fault,
-            fps=round(hub.frame_rate(), 1),
-            size=(latest.frame.grey.shape[1], latest.frame.grey.shape[0]) if latest else None,
-            viewers=len(hub.frames),
+            **vars(worst),
+            viewers=len(hub.screens),
             records_visits=hub.records_visits,
+            cameras=cameras,
         )
 
     return router

@@ -5,17 +5,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, Template
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, JSONResponse
-from starlette.types import ASGIApp
-from starlette.websockets import WebSocketClose
 
 
-def refusal(request: HTTPConnection, status: int, detail: str) -> ASGIApp:
-    if request.scope["type"] == "websocket":
-        return WebSocketClose()
-    return http_refusal(request, status, detail)
-
-
-def http_refusal(request: HTTPConnection, status: int, detail: str) -> HTMLResponse | JSONResponse:
+def refusal(request: HTTPConnection, status: int, detail: str) -> HTMLResponse | JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"detail": detail}, status, headers)

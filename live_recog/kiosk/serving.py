@@ -21,6 +21,7 @@ from live_recog.kiosk.guard import LOOPBACK, Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.keys import ANY_ADDRESS, Certificate, own_certificate, screen_key
 from live_recog.pipeline import Listener
+from live_recog.results import DEFAULT_CAMERA
 from live_recog.session import Session
 from live_recog.video.frame import Source
 from live_recog.window.screen import has_screen
@@ -39,13 +40,13 @@ class Listening:
 
 def serve(
     session: Session,
-    source: Source,
+    source: Source | None,
     listening: Listening,
     open_browser: bool,
     listeners: Sequence[Listener] = (),
     records_visits: bool = False,
 ) -> None:
-    """Until interrupted."""
+    """Until interrupted. With no `source`, each browser that shows the page is a camera."""
     with ExitStack() as stack:
         host, certificate = listening.host, listening.certificate
         listener = stack.enter_context(listen(host, listening.port))
@@ -53,8 +54,13 @@ def serve(
             certificate = own_certificate(host)
         site = Site(host, certificate is not None, _origin(listening.public_url))
         key = secrets.token_hex() if site.is_local else screen_key(session.gallery.path)
-        access, hub = Access(api_token(), key), Hub(session, records_visits)
-        pipeline = session.tracker(listeners=[hub, *listeners])
+        access, hub = (
+            Access(api_token(), key),
+            Hub(session, listeners, records_visits, source is None),
+        )
+        stack.callback(hub.browsers.close)
+        pipeline = hub.add_camera(DEFAULT_CAMERA) if source else None
+        session.refitter.fresh()
         address = stack.enter_context(web_server(hub, access, site, listener, certificate))
         screen = f"{address}/" if site.is_local else f"{address}/?token={key}"
 
@@ -72,8 +78,12 @@ def serve(
             print(f"Its SHA-256:      {certificate.fingerprint()}", flush=True)
         if open_browser and has_screen():
             threading.Thread(target=webbrowser.open, args=(screen,), daemon=True).start()
-        for _ in stack.enter_context(closing(pipeline.play(source))):
-            pass
+        if source and pipeline:
+            for _ in stack.enter_context(closing(pipeline.play(source))):
+                pass
+        while source is None:
+            hub.browsers.note_silences()
+            time.sleep(0.25)
 
 
 def _origin(url: str | None) -> str | None:
@@ -117,8 +127,7 @@ def web_server(
         log_level="error",
         access_log=False,  # it would show the links' secrets
         proxy_headers=False,
-        ws_max_size=4096,
-        ws_per_message_deflate=False,  # JPEG does not shrink
+        ws="none",
         timeout_graceful_shutdown=2,
         ssl_certfile=certificate.file if certificate else None,
         ssl_keyfile=certificate.key_file if certificate else None,
@@ -130,8 +139,7 @@ def web_server(
         while not server.started and thread.is_alive():
             time.sleep(0.01)
         name = socket.gethostname() if site.host in ANY_ADDRESS else site.host
-        authority = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
-        yield site.public_url or f"{'https' if site.tls else 'http'}://{authority}"
+        yield site.public_url or site.origin(name, port)
     finally:
         hub.stop()
         # A stalled viewer has to be cut off, which uvicorn would report with a traceback.

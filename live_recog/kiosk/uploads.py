@@ -20,7 +20,7 @@ from live_recog.kiosk.refusals import refusal
 
 Done = TypeVar("Done")
 
-_PHOTO_PATHS = ("/api/identify", "/api/people")
+_PHOTO_PATHS = ("/api/identify", "/api/people", "/api/roster", "/api/roster/photos")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
@@ -63,6 +63,8 @@ class BodyLimits:
             "content-type", ""
         )
         most = limits.MAX_REQUEST_BYTES if has_photos else limits.MAX_PLAIN_REQUEST_BYTES
+        if scope["path"] == "/api/screen/frame":
+            most = limits.MAX_FRAME_BYTES
         stated = request.headers.get("content-length", "")
         if stated.isdigit() and int(stated) > most:
             await refusal(request, 413, _too_large(most))(scope, receive, send)

@@ -39,7 +39,7 @@ _EYES_AND_MOUTH = np.array(
 
 
 class Leftover(NamedTuple):
-    """Sizes, none below zero. The last two are no sign of life, but say how far to trust the rest."""
+    """Sizes, none below zero. The last two only say how far to trust the rest."""
 
     eye_flow: float
     """The optical flow in the eye that moved less, since a glint or a finger changes only one."""

@@ -46,7 +46,7 @@ class Cues:
         return np.array([*leftover, np.mean(self._blurs), 1 / self.views, 10 * swing])
 
     def _note_nose(self, grey: Array, pose: Pose) -> None:
-        """Its place across the triangle of the eyes and the mouth, which no tilt of a sheet moves."""
+        """Its place across the triangle of the eyes and mouth. Tilting a sheet leaves that."""
         landmarks, fit = self._aligner.align(grey, pose, len(self._aligner.steps) - 1)
         if fit > SURE_FIT:
             left, right, nose = landmarks[:3]

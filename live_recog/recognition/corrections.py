@@ -12,9 +12,10 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
-from enroll.gallery import Gallery, Person
+from enroll.gallery import Gallery
 from enroll.intake import Subject, Take
 from enroll.names import name_key, tidy_name
+from enroll.people import Person
 from live_recog.eigenfaces.features import texture
 from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled, is_repeat
 from live_recog.recognition.model import Model
@@ -87,27 +88,32 @@ class Corrector:
         theirs = Take(giver.name, [Subject((), self._enroller.codes_of(source))])
         if (
             not confirmed
+            and giver.snapshot_ids
             and select([theirs], self._enroller.codes_of(into), self._model).unlike_enrolled
         ):
             raise Unconfirmed(f"{giver.name} and {taker.name} are plainly two different faces.")
-        self.move(giver.snapshot_ids, into)
+        self.move(giver.snapshot_ids, into, giver.id)
 
-    def move(self, snapshot_ids: Collection[int], name: str) -> None:
+    def move(self, snapshot_ids: Collection[int], name: str, merged: int | None = None) -> None:
         """Saying that these show a person overrules every correction that said otherwise."""
         taker, background = self._gallery.person(name), self._model.background
         ids = [id_ for id_ in snapshot_ids if id_ not in taker.snapshot_ids]
         moved = background.encode([self._gallery.portrait(id_) for id_ in ids])
         held, recogniser = self._enroller.codes_of(name), self._refitter.fresh()
-        merged = {p.name for p in self._gallery.people() if set(p.snapshot_ids) <= set(ids)}
+        gone = {
+            person.name
+            for person in self._gallery.people()
+            if person.id == merged or (not person.listed and set(person.snapshot_ids) <= set(ids))
+        }
         overruled = [no.id for no in recogniser.rejections_of(moved) if no.name == taker.name]
-        overruled += [no.id for no in recogniser.rejections_of(held) if no.name in merged]
+        overruled += [no.id for no in recogniser.rejections_of(held) if no.name in gone]
         known = list(background.signature(held))
         repeats = [
             id_
             for id_, signature in zip(ids, background.signature(moved), strict=True)
             if is_repeat(signature, known, self._model)
         ]
-        self._gallery.move_snapshots(ids, name, repeats, overruled)
+        self._gallery.move_snapshots(ids, name, repeats, overruled, merged)
 
     def snapshots(self, name: str) -> list[Snapshot]:
         return self._examine(self._gallery.person(name))[0]
@@ -131,7 +137,8 @@ class Corrector:
         ids = tuple(
             snapshots[row].id for row in snapshots_showing(codes, stored, self._model, strays)
         )
-        return Misfiled(person.name, ids, ids == person.snapshot_ids) if ids else None
+        all_of_them = ids == person.snapshot_ids and not person.listed
+        return Misfiled(person.name, ids, all_of_them) if ids else None
 
     def _reject(self, name: str, snapshots: Sequence[Portrait], found: Misfiled | None) -> None:
         mean = np.mean([texture(snapshot) for snapshot in snapshots], axis=0)

@@ -10,9 +10,10 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import SIDE_ON, Portrait, turnedness
 from cascades.threads import in_parallel
-from enroll.gallery import Gallery, NameTaken
+from enroll.gallery import Gallery
 from enroll.intake import Note, Picture, Subject, Take, read_takes
 from enroll.names import name_key
+from enroll.people import NameTaken
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.decision import Decision
 from live_recog.recognition.model import Model
@@ -32,7 +33,7 @@ class Misfiled:
     name: str
     snapshot_ids: tuple[int, ...]
     all_of_them: bool
-    """Whether that person has no other snapshot."""
+    """Whether that person has no other snapshot and is on no roster, so would go with them."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Enrolment:
     """Snapshots that a correction had set aside, and that are now in use again."""
     misfiled: tuple[Misfiled, ...] = ()
     """After a correction: other people's snapshots that show this face."""
+
+    @property
+    def faults(self) -> tuple[Note, ...]:
+        """What was skipped, leaving out mere repeats, as when a roster is read again."""
+        return tuple(note for note in self.skipped if note.text != _REPEAT)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,6 @@
 """Guided capture, fed from the loop. The window, the command line and the kiosk share it."""
 
-from cascades.arrays import Array
-from cascades.face import Face
-from enroll.guided import DURATION_S, Guidance, GuidedCapture
+from enroll.guided import DURATION_S, Candidate, Guidance, GuidedCapture
 from enroll.names import name_key
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.results import FrameResult, Label, Sighting
@@ -15,7 +13,9 @@ def capture_of(
     if face is None or face.observation is None:
         return GuidedCapture(analyser.likeness, (), duration_s)
     codes = [face.observation.code, *analyser.background.encode(face.snapshots)]
-    return GuidedCapture(analyser.likeness, list(map(analyser.signature, codes)), duration_s)
+    return GuidedCapture(
+        analyser.likeness, list(map(analyser.signature, codes)), duration_s, face.track
+    )
 
 
 def guide(
@@ -27,8 +27,8 @@ def guide(
         named = [face for face in faces if face.name and name_key(face.name) == name_key(name)]
         undecided = len(faces) > 1 and any(face.label is Label.CHECKING for face in faces)
         faces = named or ([] if undecided else faces)
-    seen: list[tuple[Face, Array]] = [
-        (face.observation.face, analyser.signature(face.observation.code))
+    seen = [
+        Candidate(face.observation.face, analyser.signature(face.observation.code), face.track)
         for face in faces
         if face.observation and face.observation.is_face
     ]

@@ -68,7 +68,8 @@ class LabelledFaces:
     @classmethod
     def of_gallery(cls, refitter: Refitter) -> "LabelledFaces":
         gallery, model = refitter.gallery, refitter.model
-        people, codes = gallery_codes(gallery, model)
+        everyone, codes = gallery_codes(gallery, model)
+        people = [person for person in everyone if person.in_use]
         if not people:
             raise LiveRecogError(
                 "Nobody is enrolled. Run live-recog enroll NAME, or give a folder."

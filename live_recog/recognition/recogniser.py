@@ -1,7 +1,7 @@
 """Who a face is. The window, the kiosk, `identify`, `evaluate` and the report all ask here."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import SIDE_ON
+from enroll.people import Person
 from live_recog.eigenfaces.cues import Comparer
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.recognition.decision import Decision, Reason, decide, name_holders
@@ -43,6 +44,8 @@ class Recogniser:
     strictness: float
     """The percentage of strangers that may be given a name."""
     rejections: Sequence[Rejection]
+    people: Mapping[str, Person] = field(default_factory=dict)
+    """By name, if it was fitted on a gallery. Those with no snapshot are here too."""
 
     @classmethod
     def fit(

@@ -6,7 +6,8 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.face import CROP_PX
-from enroll.gallery import Gallery, NotEnrolled
+from enroll.gallery import Gallery
+from enroll.people import NotEnrolled
 from live_recog.eigenfaces.basis import Basis
 from live_recog.eigenfaces.cover import filled_in
 from live_recog.eigenfaces.features import pixels

@@ -3,13 +3,15 @@
 import logging
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.code_cache import cached_codes, store_codes
-from enroll.gallery import Gallery, NotEnrolled, Person
+from enroll.gallery import Gallery
+from enroll.people import NotEnrolled, Person
 from live_recog.eigenfaces.features import ASYMMETRY, TEXTURE_SIZE
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import DEFAULT_STRICTNESS, Recogniser, Rejection
@@ -20,9 +22,9 @@ _POLL_S = 0.5
 
 
 def gallery_codes(gallery: Gallery, model: Model) -> tuple[list[Person], Array]:
-    """Everyone with a snapshot in use, and a float16 code for each of those, in that order."""
+    """Everyone, and a float16 code for each of their snapshots that is in use, in that order."""
     while True:
-        people = [person for person in gallery.people() if person.in_use]
+        people = gallery.people()
         try:
             return people, _codes(gallery, model, [id_ for each in people for id_ in each.in_use])
         except NotEnrolled:
@@ -98,8 +100,9 @@ class Refitter:
         return self.strictness or float(self.gallery.setting("strictness") or DEFAULT_STRICTNESS)
 
     def _fit(self) -> Recogniser:
-        people, codes = gallery_codes(self.gallery, self.model)
-        return Recogniser.fit(
+        everyone, codes = gallery_codes(self.gallery, self.model)
+        people = [person for person in everyone if person.in_use]
+        fitted = Recogniser.fit(
             self.model,
             [person.name for person in people],
             [len(person.in_use) for person in people],
@@ -107,6 +110,7 @@ class Refitter:
             self.current_strictness(),
             gallery_rejections(self.gallery, self.model),
         )
+        return replace(fitted, people={person.name: person for person in everyone})
 
     def _poll(self) -> None:
         try:

@@ -62,7 +62,9 @@ class Tracker:
         found = [self._sighting(track, grey.shape) for track in association.tracks]
         found += self._non_faces.sightings(grey, now, [track.pose for track in association.tracks])
         found.sort(key=lambda face: -face.box[2] * face.box[3])
-        return FrameResult(frame, tuple(found), self._names.withdrawn, self._camera)
+        return FrameResult(
+            frame, tuple(found), self._names.withdrawn, self._camera, recogniser.people
+        )
 
     def carry_over(self, earlier: FrameResult | None, frame: Frame) -> FrameResult:
         """For a frame that there is no time to label: the earlier labels whose faces have stayed.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 import cv2
+import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
@@ -23,16 +24,38 @@ class Frame:
     notice: str | None = None
     """Set when there is no true picture, to say why. The frame is then blank."""
     captured_at: float = field(default_factory=time.time)
+    """In Unix time. A recording's frames keep their own pace, however fast they are played."""
 
     @classmethod
-    def of(cls, index: int, time_s: float, picture: Array, notice: str | None = None) -> "Frame":
+    def of(
+        cls,
+        index: int,
+        time_s: float,
+        picture: Array,
+        notice: str | None = None,
+        *,
+        captured_at: float | None = None,
+    ) -> "Frame":
         """From a BGR or grey uint8 picture."""
         try:
             grey = grey_pixels(picture)
         except UnreadablePhoto as error:
             raise LiveRecogError(f"Cannot read frame {index}: {error}") from None
         bgr = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR) if picture.size == grey.size else picture
-        return cls(index, time_s, bgr[:, :, :3] if bgr.shape[2] > 3 else bgr, grey, notice)
+        return cls(
+            index,
+            time_s,
+            bgr[:, :, :3] if bgr.shape[2] > 3 else bgr,
+            grey,
+            notice,
+            captured_at or time.time(),
+        )
+
+    @classmethod
+    def blank(
+        cls, index: int, time_s: float, notice: str, shape: tuple[int, ...] = (480, 640)
+    ) -> "Frame":
+        return cls.of(index, time_s, np.zeros(shape, np.uint8), notice)
 
 
 @runtime_checkable

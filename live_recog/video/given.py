@@ -35,10 +35,11 @@ class GivenFrames:
         self._pictures, self.fps = frames, fps
 
     def __iter__(self) -> Iterator[Frame]:
-        began = time.monotonic()
+        began, began_at = time.monotonic(), time.time()
         for index, picture in enumerate(self._pictures):
             time_s = time.monotonic() - began if self._on_the_clock else index / self.fps
-            yield Frame.of(index, time_s, picture)
+            captured_at = None if self._on_the_clock else began_at + time_s
+            yield Frame.of(index, time_s, picture, captured_at=captured_at)
 
     def close(self) -> None:
         """They are the caller's to close."""

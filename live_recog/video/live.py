@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import count
 from typing import Protocol
 
@@ -148,14 +147,12 @@ class LiveSource:
                     None,
                     now,
                 )
-                yield replace(
-                    Frame.of(next(indices), now - began, picture), captured_at=captured_at
-                )
+                yield Frame.of(next(indices), now - began, picture, captured_at=captured_at)
             elif now - last_good > patience_s:
                 if notice is None:
                     notice = f"{self.name} {self._feed.fault}. Reconnecting."
                     _log.warning("%s", notice)
-                yield Frame.of(next(indices), now - began, np.zeros(shape, np.uint8), notice)
+                yield Frame.blank(next(indices), now - began, notice, shape)
                 self._recover(min(now - last_good, now - self._reader.began))
 
     def close(self) -> None:

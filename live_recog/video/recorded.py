@@ -69,8 +69,10 @@ class Recording:
 
         try:
             with closing(self.pictures()) as pictures:
+                began_at = time.time()
                 for index, picture in enumerate(pictures):
-                    if not deliver(Frame.of(index, index / self.fps, picture)):
+                    time_s = index / self.fps
+                    if not deliver(Frame.of(index, time_s, picture, captured_at=began_at + time_s)):
                         return
             deliver(None)
         except Exception as error:  # raised again on the caller's thread

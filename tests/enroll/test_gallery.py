@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from cascades.errors import LiveRecogError
-from enroll.gallery import Gallery, NameTaken
+from enroll.gallery import Gallery
+from enroll.people import NameTaken
 from enroll.visits import list_visits, record_arrival
 from live_recog import open_gallery
 from live_recog.recognition.explainer import Explainer

@@ -1,6 +1,6 @@
 // The operator's calls to the API, and how their results are shown.
 
-import { byId } from "./live.js";
+import { byId, setText } from "./dom.js";
 import { lock, unlocked } from "./lock.js";
 
 let toastTimer;
@@ -15,9 +15,9 @@ export async function call(method, path, body) {
     method, body: json ? JSON.stringify(body) : body, headers: json ? { "Content-Type": "application/json" } : {},
   }).catch(() => { throw new Error("The kiosk is not answering."); });
   if (response.status === 401) lock();
-  if (unlocked.aborted) return new Promise(() => {}); // nothing more is shown
   const answer = response.status === 204 ? null : await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { question: answer.question });
+  if (unlocked.aborted) return new Promise(() => {}); // nothing more is shown
+  if (!response.ok) throw Object.assign(new Error(answer.detail), { question: answer.question, status: response.status });
   return answer;
 }
 
@@ -34,25 +34,30 @@ export async function confirming(anyway, attempt) {
 
 function toast(text, problem) {
   if (unlocked.aborted) return;
-  const box = Object.assign(byId("toast"), { textContent: text, className: problem ? "problem" : "", hidden: false });
+  const box = Object.assign(byId("toast"), { className: problem ? "problem" : "", hidden: false });
+  setText(box.firstElementChild, text);
+  box.lastElementChild.onclick = () => (box.hidden = true);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (box.hidden = true), 3000 + 50 * text.length);
 }
 
-/** An event handler that runs a change, then shows what it returns or what went wrong. */
+/** An event handler that runs a change once, marks its button as busy, and shows the result. */
 export function action(change) {
-  let running = false; // so that a double click acts once
+  let running = false;
   return async (event) => {
     event.preventDefault();
     if (running) return;
     running = true;
+    const control = event.submitter ?? event.currentTarget;
+    control.classList.add("busy");
     try {
       const said = await change(event);
       if (said) toast(said.trim());
     } catch (error) {
       toast(error.message, true);
     }
-    await changed();
     running = false;
+    await changed();
+    control.classList.remove("busy");
   };
 }

@@ -1,6 +1,6 @@
 // "How it sees you".
 
-import { byId, element, percent } from "./live.js";
+import { byId, element, percent } from "./dom.js";
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

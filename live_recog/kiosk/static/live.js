@@ -1,106 +1,122 @@
-// The live picture with its labels, and the socket that feeds it. It reconnects by itself.
+// The live picture with its labels. It asks for one frame after another, and outlives any fault.
 
-const CAPTIONS = { unknown: "unknown", checking: "…", not_face: "not a face" };
-const SILENCE_MS = 3000;
+import { CameraFault, OwnCamera } from "./camera.js";
+import { element, pause, percent, setText, showItems } from "./dom.js";
 
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+const CAPTIONS = { unknown: "unknown", checking: "…", not_face: "not a face", picture: "a picture?" };
+const SILENCE_MS = 4000;
+const RETRY_MS = 1000;
+
+/** A refusal that the kiosk explained. */
+class Refusal extends Error {}
+
+export async function post(path, query, options = {}) {
+  const response = await fetch(`/api/${path}?${new URLSearchParams(query)}`, {
+    method: "POST", signal: AbortSignal.timeout(SILENCE_MS), ...options,
+  });
+  if (response.status === 401) throw new Refusal("This screen is no longer set up. Pair it again.");
+  if (!response.ok) throw new Refusal((await response.json()).detail);
+  return response;
 }
 
-export const byId = (id) => document.getElementById(id);
-export const percent = (share) => `${100 * share}%`;
-export const mainFace = (state) => state.faces.find((face) => face.label !== "not_face");
-
-/** Sets text only when it differs, so that screen readers and animations are not restarted. */
-export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
+export const faultOf = (error) =>
+  error instanceof Refusal || error instanceof CameraFault ? error.message : "Waiting for the kiosk to come back.";
 
 export class LiveView {
-  wantsInsight = false;
-  #boxes = new Map();
-  #socket;
-  #watchdog;
+  #canvas = element("canvas");
+  #boxes = element("div", { className: "boxes" });
+  #camera;
 
-  constructor(container, { onState, onRefusal = () => {}, onLost, signal }) {
-    Object.assign(this, { container, onState, onRefusal, onLost, signal });
-    signal?.addEventListener("abort", () => this.#lose());
-    this.canvas = container.appendChild(element("canvas"));
-    history.replaceState(null, "", location.pathname); // the link's token is now in a cookie
-    this.#connect();
+  /** `query()` gives the parameters of each request to `path`. */
+  constructor(container, path, { query, onState, onFault, signal }) {
+    Object.assign(this, { container, path, query, onState, onFault, signal });
+    container.append(this.#canvas, this.#boxes);
+    this.#run();
   }
 
-  send(request) {
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(request));
-  }
-
-  #connect() {
-    if (this.signal?.aborted) return;
-    const socket = (this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live`));
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.#ask();
-    socket.onmessage = ({ data }) =>
-      typeof data === "string" ? this.onRefusal(JSON.parse(data).refused) : this.#show(data, socket);
-    socket.onclose = () => this.#lose();
-    this.#expectAnswer();
-  }
-
-  #ask() {
-    this.send({ want: "frame", insight: this.wantsInsight });
-    this.#expectAnswer();
-  }
-
-  #expectAnswer() {
-    clearTimeout(this.#watchdog);
-    this.#watchdog = setTimeout(() => this.#lose(), SILENCE_MS);
-  }
-
-  #lose() {
-    clearTimeout(this.#watchdog);
-    this.#socket.onclose = this.#socket.onmessage = null;
-    this.#socket.close();
-    this.#label([]);
-    this.canvas.width += 0; // clears it
-    if (this.signal?.aborted) return;
-    this.onLost();
-    setTimeout(() => this.#connect(), 1000);
-  }
-
-  async #show(packet, socket) {
-    const length = new DataView(packet).getUint32(0);
-    const state = JSON.parse(new TextDecoder().decode(new Uint8Array(packet, 4, length)));
-    const picture = await createImageBitmap(new Blob([new Uint8Array(packet, 4 + length)]));
-    if (!socket.onmessage) return;
-    this.#ask();
-    const { canvas } = this;
-    if (canvas.width !== picture.width || canvas.height !== picture.height) {
-      Object.assign(canvas, { width: picture.width, height: picture.height });
-      this.container.style.setProperty("--shape", picture.width / picture.height);
+  async #run() {
+    let after;
+    while (!this.signal?.aborted) {
+      try {
+        if (document.hidden) await this.#sleep();
+        after = await this.#step(after);
+      } catch (error) {
+        after = undefined;
+        this.#clear(faultOf(error));
+        await pause(RETRY_MS);
+      }
     }
-    canvas.getContext("2d", { alpha: false }).drawImage(picture, 0, 0);
-    picture.close();
-    canvas.dataset.capturedAt = state.capturedAt;
+  }
+
+  #sleep() {
+    this.#clear("Waking up.");
+    return new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+  }
+
+  #clear(fault) {
+    this.#label([]);
+    this.#canvas.width += 0; // clears it
+    if (!this.signal?.aborted) this.onFault(fault);
+  }
+
+  async #step(after) {
+    const own = await this.#camera?.grab();
+    const response = await post(this.path, { ...this.query(), ...(after === undefined ? {} : { after }) }, { body: own?.jpeg });
+    if (response.status === 204) {
+      this.#camera = new OwnCamera(() => this.onFault("Please allow this page to use the camera."));
+      this.#canvas.replaceWith(this.#camera.video);
+      return undefined;
+    }
+    const packet = await response.arrayBuffer();
+    const end = 4 + new DataView(packet).getUint32(0);
+    const state = JSON.parse(new TextDecoder().decode(packet.slice(4, end)));
+    if (own && end < packet.byteLength) location.reload(); // the kiosk now has a camera of its own
+    if (own) this.#shape(this.#camera.video.videoWidth, this.#camera.video.videoHeight);
+    else this.#draw(await createImageBitmap(new Blob([packet.slice(end)])));
+    if (this.signal?.aborted) return undefined;
     this.#label(state.faces);
+    this.container.dataset.capturedAt = own?.takenAt ?? state.capturedAt;
     this.onState(state);
+    return state.frame;
+  }
+
+  #draw(picture) {
+    const { width, height } = picture;
+    if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
+    this.#shape(width, height);
+    this.#canvas.getContext("2d", { alpha: false }).drawImage(picture, 0, 0);
+    picture.close();
+  }
+
+  #shape(width, height) {
+    if (height) this.container.style.setProperty("--shape", width / height);
   }
 
   #label(faces) {
-    const shown = new Map();
-    for (const { track, box: [x, y, width, height], label, name, confidence, obstacle } of faces) {
-      const box = this.#boxes.get(track) ??
-        this.container.appendChild(element("div", {}, element("b", { dir: "auto" }), element("i")));
+    showItems(this.#boxes, faces, ({ track }) => {
+      const [tag, bar] = [element("b", { dir: "auto" }), element("i")];
+      const box = element("div", {}, tag, bar);
       box.dataset.track = track;
-      box.className = `face ${label}${y < 0.1 ? " high" : ""}`;
-      Object.assign(box.style, {
-        left: percent(1 - x - width), top: percent(y), width: percent(width), height: percent(height),
-      });
-      setText(box.firstChild, name ?? CAPTIONS[label] + (obstacle ? `: ${obstacle}` : ""));
-      box.lastChild.style.width = percent(confidence ?? 0);
-      shown.set(track, box);
-    }
-    for (const [track, box] of this.#boxes) if (!shown.has(track)) box.remove();
-    this.#boxes = shown;
+      box.update = ({ box: [x, y, width, height], label, name, confidence, obstacle }) => {
+        box.className = `face ${label}`;
+        Object.assign(box.style, {
+          left: percent(1 - x - width), top: percent(y), width: percent(width), height: percent(height),
+        });
+        setText(tag, name ?? CAPTIONS[label] + (obstacle && label === "unknown" ? `: ${obstacle}` : ""));
+        bar.style.width = percent(confidence ?? 0);
+      };
+      return box;
+    }, ({ track }) => track);
+    faces.forEach(({ box }, n) => this.#keepInside(this.#boxes.children[n], box));
+  }
+
+  /** A label goes above its face, else below, else on it, and is moved in from the sides. */
+  #keepInside(node, [x, y, width, height]) {
+    const { clientWidth: across, clientHeight: down } = this.container;
+    const tag = node.firstChild;
+    const [half, room] = [tag.offsetWidth / 2 + 4, 1.8 * tag.offsetHeight];
+    const middle = (1 - x - width / 2) * across;
+    tag.style.marginLeft = `${Math.min(Math.max(middle, half), across - half) - middle}px`;
+    node.dataset.tag = y * down > room ? "above" : (1 - y - height) * down > room ? "below" : "inside";
   }
 }

@@ -1,6 +1,6 @@
 // Locking the operator's page: by the button, by another tab, by the server or by idleness.
 
-import { element } from "./live.js";
+import { element, pause } from "./dom.js";
 
 const IDLE_MS = 5 * 60 * 1000; // as on the server, which has the last word
 const REPORT_EVERY_MS = 15000;
@@ -21,15 +21,16 @@ export async function lock() {
   const cookies = document.cookie.split("; ").map((cookie) => cookie.split("="))
     .filter(([name]) => name.startsWith("live-recog-operator-"));
   for (const [name] of cookies) document.cookie = `${name}=; Path=/; Max-Age=0`;
+  document.title = "live-recog";
   document.body.className = "refusal";
   document.body.replaceChildren(element("h1", {}, "Locked"), element("a", { href: "/operator" }, "Unlock"));
   const body = JSON.stringify(cookies.map(([, session]) => session));
   const tell = () => fetch("/operator/lock", { method: "POST", body, headers: { "Content-Type": "application/json" } });
-  while (!(await tell().catch(() => null))?.ok) await new Promise((later) => setTimeout(later, 2000));
+  while (!(await tell().catch(() => null))?.ok) await pause(2000);
   location.replace((await fetch("/")).ok ? "/" : "/operator");
 }
 
-function noteActivity() {
+export function noteActivity() {
   if (Date.now() - lastActive > IDLE_MS) lock(); // as when a tablet wakes
   if (unlocked.aborted) return;
   lastActive = Date.now();

@@ -1,29 +1,21 @@
-// The operator's page.
+// The operator's page: its tabs, its settings, and keeping all of it fresh.
 
-import { action, call, confirming, onChange } from "./calls.js";
-import { LiveView, byId, element, mainFace, setText } from "./live.js";
+import { loadAttendance } from "./attendance.js";
+import { action, call, onChange } from "./calls.js";
+import { showDesk } from "./desk.js";
+import { byId, element, ignoreDoubleTaps, pause, setText, showItems } from "./dom.js";
 import { lock, unlocked } from "./lock.js";
-import { loadPeople, offerRepairs } from "./people.js";
+import { loadPeople, showPeople } from "./people.js";
+import "./roster.js";
 
 const STRICTNESS = [0.01, 0.1, 1, 2, 5, 10, 20];
-const REFRESH_MS = 2000;
+const REFRESH_MS = 700;
+const ATTENDANCE_EVERY = 3; // refreshes
 
-let face; // the one that a correction is for
-let chosenTrack; // set by a click, or by starting to type a name
-
-function showVisits(visits, recording) {
-  const clock = (time) => (time ? new Date(time).toLocaleTimeString([], { timeStyle: "short" }) : "now");
-  setText(byId("visits-note"), !recording ? "Visits are not being recorded. Start the kiosk with --record-visits to record them."
-    : visits.length ? "" : "Nobody has come by yet.");
-  byId("visits").replaceChildren(...visits.reverse().map(({ name, arrived, departed, cut_off: cutOff }) => element("tr", {},
-    element("td", {}, element("bdi", {}, name)),
-    element("td", {}, new Date(arrived).toLocaleDateString([], { dateStyle: "medium" })),
-    element("td", {}, `${clock(arrived)} to ${clock(departed)}${cutOff ? " (cut off)" : ""}`))));
-}
+let revision; // of the gallery, when the people were last loaded
 
 function showStrictness(strictness) {
   const select = byId("strictness");
-  if (Number(select.value) === strictness) return;
   const choices = [...new Set([...STRICTNESS, strictness])].sort((a, b) => a - b);
   select.replaceChildren(...choices.map((value) =>
     element("option", { value }, `1 in ${Math.round(100 / value).toLocaleString()}${value === 1 ? " (default)" : ""}`)));
@@ -35,68 +27,64 @@ function showHealth(text, ok) {
   setText(byId("health"), text);
 }
 
-async function refresh() {
-  if (unlocked.aborted) return;
+function showCameras({ cameras, notice }) {
+  const describe = ({ notice: fault, size, fps }) => fault ?? `${size.join("×")}, ${Math.round(fps)} frames a second`;
+  const all = Object.entries(cameras);
+  showHealth(notice ?? (all.length > 1 ? `${all.length} cameras are working` : `Camera ${describe(all[0][1])}`), !notice);
+  showItems(byId("cameras"), all.map(([name, camera]) => [name, describe(camera)]), ([name, state]) =>
+    element("li", {}, element("bdi", {}, name), element("span", { className: "small" }, state)), JSON.stringify);
+}
+
+async function refresh(withAttendance = true) {
   try {
-    const [health, visits, settings] = await Promise.all(
-      [...["health", "visits?most=12", "settings"].map((path) => call("GET", path)), loadPeople()]);
-    showHealth(health.notice ?? `Camera ${health.size.join("×")}, ${Math.round(health.fps)} frames a second`, !health.notice);
-    showVisits(visits, health.records_visits);
-    showStrictness(settings.strictness);
+    const [health, desk] = await Promise.all([call("GET", "health"), call("GET", "desk")]);
+    showCameras(health);
+    showDesk(desk, Object.keys(health.cameras));
+    byId("not-recording").hidden = health.records_visits;
+    if (desk.revision !== revision) {
+      const [, { strictness }] = await Promise.all([loadPeople(), call("GET", "settings")]);
+      showStrictness(strictness);
+      revision = desk.revision;
+    }
+    if (withAttendance) await loadAttendance(desk.today);
   } catch (error) {
     if (!unlocked.aborted) showHealth(error.message, false);
   }
 }
 
-function offerCorrections(state) {
-  const chosen = state?.faces.find(({ track, label }) => track === chosenTrack && label !== "not_face");
-  // A name that is being typed is for the face that it was begun for, even if another steps up.
-  face = chosen ?? (state && !byId("correct-name").value ? mainFace(state) : undefined);
-  byId("this-is").disabled = !face;
-  setText(byId("correct-note"), !face && byId("correct-name").value
-    ? "That face was lost. Click the face that this name is for."
-    : "Corrections are for the face with the white outline. Click another to choose it.");
-  byId("not-them").disabled = !face?.name;
-  for (const box of byId("video").querySelectorAll(".face")) {
-    box.classList.toggle("chosen", Number(box.dataset.track) === face?.track);
+function showTab(chosen) {
+  for (const tab of document.querySelectorAll("[role=tab]")) {
+    tab.setAttribute("aria-selected", tab.value === chosen);
+    byId(`${tab.value}-tab`).hidden = tab.value !== chosen;
   }
+  showPeople();
+  loadAttendance();
 }
 
-new LiveView(byId("video"), { onState: offerCorrections, onLost: offerCorrections, signal: unlocked });
+function showLink({ url, qr }) {
+  byId("qr").src = qr;
+  setText(byId("pair-link"), url);
+}
+
+history.replaceState(null, "", location.pathname); // the link's code is used up
 onChange(refresh);
-byId("video").onclick = ({ target }) => (chosenTrack = Number(target.closest(".face")?.dataset.track));
-byId("correct-name").oninput = () => (chosenTrack = face?.track ?? chosenTrack);
-byId("correct").onsubmit = action(async ({ target }) => {
-  const [name, { track }] = [byId("correct-name").value, face];
-  const repaired = await offerRepairs(name, () =>
-    confirming("Add it to them anyway?", (confirmed) => call("POST", "corrections", { track, name, confirmed })));
-  target.reset();
-  chosenTrack = undefined;
-  return `This face is now ${name}. ${repaired}`;
-});
-byId("not-them").onclick = action(async () => {
-  const { track, name } = face;
-  const repaired = await offerRepairs(null, () => call("POST", "corrections", { track, name: null }));
-  return `This face will not be called ${name} again. ${repaired}`;
-});
-byId("upload").onsubmit = action(async ({ target }) => {
-  const { name, added, skipped, advice, resembles } = await confirming("Add them anyway?", (confirmed) => {
-    const form = new FormData(target);
-    form.set("confirmed", confirmed);
-    return call("POST", "people", form);
-  });
-  target.reset();
-  return [
-    `Added ${added} of ${added + skipped.length} photos to ${name}.`,
-    ...skipped.map(({ source, text }) => `Skipped ${source}: ${text}`),
-    ...advice.map(({ source, text }) => `Kept ${source}, but it is ${text}.`),
-    ...(resembles ? [`This face is also enrolled as ${resembles}. If they are one person, merge them.`] : []),
-  ].join("\n");
+ignoreDoubleTaps("button:not(.repeats, [role=tab])");
+for (const tab of document.querySelectorAll("[role=tab]")) tab.onclick = () => showTab(tab.value);
+byId("pair").onsubmit = action(async ({ target }) => {
+  const links = await call("POST", "pairings", { camera: target.elements.camera.value });
+  const addresses = byId("addresses");
+  addresses.replaceChildren(...links.map(({ url }) => element("option", {}, new URL(url).host)));
+  addresses.onchange = () => showLink(links[addresses.selectedIndex]);
+  addresses.parentElement.hidden = links.length < 2;
+  showLink(links[0]);
+  byId("pairing").hidden = false;
 });
 byId("strictness").onchange = action(async ({ target }) => {
   await call("PUT", "settings", { strictness: Number(target.value) });
   return "Strictness saved.";
 });
 byId("lock").onclick = lock;
-setInterval(refresh, REFRESH_MS);
-refresh();
+for (let n = 0; !unlocked.aborted; n++) {
+  await refresh(n % ATTENDANCE_EVERY === 0);
+  await pause(REFRESH_MS);
+}

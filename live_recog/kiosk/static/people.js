@@ -1,22 +1,26 @@
 // The operator's list of people, and the repairs that can be made to it.
 
 import { action, call, confirming } from "./calls.js";
-import { byId, element, setText } from "./live.js";
+import { byId, copyOf, count, element, setText, showItems } from "./dom.js";
+import { loosely, matching, pages, suggestNames } from "./finding.js";
 
-const MOST_PEOPLE_SHOWN = 50;
+const onPage = pages(byId("people-pages"), showPeople);
+let people = [];
 
-let people;
-const strays = new Map(); // promises, by a person's list of snapshots
+const snapshotCount = (ids) => count(ids.length, "snapshot");
 
-const count = (ids) => `${ids.length} snapshot${ids.length === 1 ? "" : "s"}`;
+export const everyone = () => people;
+
+/** The name of the one person who has a typed name, but for accents. Otherwise it is as typed. */
+export function spelt(typed) {
+  const found = people.filter(({ name }) => loosely(name) === loosely(typed));
+  return found.length === 1 ? found[0].name : typed;
+}
 
 export async function loadPeople() {
-  const latest = await call("GET", "people");
-  if (JSON.stringify(latest) !== JSON.stringify(people)) {
-    people = latest;
-    showPeople();
-  }
-  return latest;
+  people = await call("GET", "people");
+  showPeople();
+  return people;
 }
 
 /**
@@ -27,88 +31,124 @@ export async function offerRepairs(into, correct) {
   const before = new Set((await loadPeople()).flatMap((person) => person.set_aside));
   await correct();
   const done = [];
-  for (const { id, name, snapshots, set_aside: aside } of await loadPeople()) {
+  for (const { id, name, snapshots, listed, set_aside: aside } of await loadPeople()) {
     const ids = aside.filter((snapshot) => !before.has(snapshot));
-    const all = ids.length === snapshots.length;
+    const all = ids.length === snapshots.length && !listed;
     if (!ids.length) continue;
     if (into) {
       if (!confirm(all ? `${name} is this same face. Merge them into ${into}?`
-        : `${name} has ${count(ids)} of this face. Move to ${into}?`)) continue;
+        : `${name} has ${snapshotCount(ids)} of this face. Move to ${into}?`)) continue;
       await call("POST", "snapshots/move", { snapshots: ids, name: into });
-      done.push(all ? `Merged ${name} into ${into}.` : `Moved ${count(ids)} from ${name}.`);
+      done.push(all ? `Merged ${name} into ${into}.` : `Moved ${snapshotCount(ids)} from ${name}.`);
     } else if (all) {
       if (!confirm(`Every snapshot of ${name} shows this face. Erase ${name} and their visits?`)) continue;
       await call("DELETE", `people/${id}`);
       done.push(`Forgot ${name}.`);
-    } else if (confirm(`${name} has ${count(ids)} of this face. Erase for good?`)) {
+    } else if (confirm(`${name} has ${snapshotCount(ids)} of this face. Erase for good?`)) {
       for (const snapshot of ids) await call("DELETE", `snapshots/${snapshot}`);
-      done.push(`Removed ${count(ids)}.`);
+      done.push(`Removed ${snapshotCount(ids)}.`);
     }
   }
   return done.join(" ");
 }
 
 function askToMerge(id, name) {
-  const dialog = byId("merge");
+  const [dialog, into] = [byId("merge"), byId("merge-into")];
   setText(byId("merge-title"), `Merge ${name} into…`);
-  byId("merge-into").replaceChildren(element("option", { value: "" }, "Choose a person"),
-    ...people.filter((other) => other.id !== id).map((other) => element("option", { value: other.name }, other.name)));
-  dialog.returnValue = "";
-  dialog.onclose = action(async () => {
-    const into = byId("merge-into").value;
-    if (!dialog.returnValue) return null;
-    await confirming("Merge them anyway?", (confirmed) => call("POST", `people/${id}/merge`, { into, confirmed }));
-    return `Merged ${name} into ${into}.`;
+  into.form.reset();
+  into.form.onsubmit = action(async () => {
+    const kept = spelt(into.value);
+    dialog.close();
+    await confirming("Merge them anyway?", (confirmed) => call("POST", `people/${id}/merge`, { into: kept, confirmed }));
+    return `Merged ${name} into ${kept}.`;
   });
   dialog.showModal();
 }
 
-async function markStrays({ id, snapshots, set_aside: aside }, tiles, note) {
-  const key = snapshots.join();
-  if (!strays.has(key)) strays.set(key, call("GET", `people/${id}/snapshots`).catch(() => []));
-  const found = (await strays.get(key)).filter((each) => each.stray && !aside.includes(each.id));
-  for (const each of found) tiles[snapshots.indexOf(each.id)]?.classList.add("doubtful");
-  setText(note, [
-    found.length ? "Outlined: seems to show someone else." : "",
-    aside.length ? "Faded: set aside by a correction, and not used." : "",
-  ].join(" ").trim());
+function snapshotTile({ id }) {
+  const remove = element("button", { onclick: action(() => confirm("Remove this snapshot?") && call("DELETE", `snapshots/${id}`)) }, "×");
+  remove.setAttribute("aria-label", "Remove this snapshot");
+  const tile = element("div", {}, element("img", { loading: "lazy", src: `/api/snapshots/${id}`, alt: "Snapshot" }), remove);
+  tile.update = ({ kind }) => (tile.className = kind);
+  return tile;
 }
 
+function showSnapshots(row, { snapshots, expires, set_aside: aside, roster_id: rosterId, group }, strays) {
+  const kindOf = (id) => (aside.includes(id) ? "aside" : strays.includes(id) ? "doubtful" : "");
+  showItems(row.querySelector(".snapshots"), snapshots.map((id) => ({ id, kind: kindOf(id) })), snapshotTile);
+  setText(row.querySelector("p"), [
+    rosterId && `ID ${rosterId}`, group, expires && "Just for today", !snapshots.length && "No photo yet",
+    snapshots.some((id) => kindOf(id) === "doubtful") && "Outlined: seems to show someone else",
+    aside.length && "Faded: set aside by a correction, and not used",
+  ].filter(Boolean).join(" · "));
+}
+
+// Judging snapshots takes the kiosk a moment, so it is asked only for rows that are on the screen.
+const whenSeen = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
+    whenSeen.unobserve(target);
+    target.markStrays();
+  }
+});
+
 function personRow(person) {
-  const { id, name, snapshots, expires, set_aside: aside } = person;
-  const row = byId("person").content.cloneNode(true);
+  const [row, { id }] = [copyOf("person"), person];
   const input = row.querySelector("input");
-  input.value = name;
-  row.querySelector(".badge").hidden = !expires;
-  row.querySelector("form").onsubmit = action(async () => {
-    const renamed = await call("PATCH", `people/${id}`, { name: input.value });
-    return `Renamed ${name} to ${renamed.name}.`;
+  input.form.onsubmit = action(async () => {
+    const before = person.name;
+    try {
+      input.defaultValue = (await call("PATCH", `people/${id}`, { name: input.value })).name;
+    } finally {
+      input.form.reset();
+    }
+    return `Renamed ${before} to ${input.value}.`;
   });
-  Object.assign(row.querySelector(".merge"), { disabled: people.length < 2, onclick: () => askToMerge(id, name) });
+  row.querySelector(".merge").onclick = () => askToMerge(id, person.name);
   row.querySelector(".danger").onclick = action(async () => {
-    if (!confirm(`Erase ${name}, their snapshots and their visits for good?`)) return null;
+    if (!confirm(`Erase ${person.name}, their snapshots and their visits for good?`)) return null;
     await call("DELETE", `people/${id}`);
-    return `Forgot ${name}.`;
+    return `Forgot ${person.name}.`;
   });
-  const tiles = snapshots.map((snapshot) => element("div", { className: aside.includes(snapshot) ? "aside" : "" },
-    element("img", { loading: "lazy", src: `/api/snapshots/${snapshot}`, alt: `Snapshot of ${name}` }),
-    element("button", {
-      ariaLabel: "Remove this snapshot",
-      onclick: action(() => confirm("Remove this snapshot?") && call("DELETE", `snapshots/${snapshot}`)),
-    }, "×")));
-  row.querySelector(".snapshots").append(...tiles);
-  markStrays(person, tiles, row.querySelector("p"));
+  row.update = (latest) => {
+    person = latest;
+    input.defaultValue = person.name; // which leaves a half-typed one as it is
+    showSnapshots(row, person, []);
+    if (person.snapshots.length > 1) whenSeen.observe(row);
+  };
+  row.markStrays = async () => {
+    const judged = await call("GET", `people/${id}/snapshots`).catch(() => []);
+    showSnapshots(row, person, judged.filter(({ stray }) => stray).map((each) => each.id));
+  };
   return row;
 }
 
-function showPeople() {
-  const wanted = byId("filter").value.toLocaleLowerCase();
-  const found = people.filter(({ name }) => name.toLocaleLowerCase().includes(wanted));
-  setText(byId("count"), `People (${people.length})`);
-  setText(byId("people-note"), !people.length ? "Nobody is enrolled yet."
-    : found.length > MOST_PEOPLE_SHOWN ? `The first ${MOST_PEOPLE_SHOWN} are shown. Use Find for the rest.` : "");
-  byId("people").replaceChildren(...found.slice(0, MOST_PEOPLE_SHOWN).map(personRow));
-  byId("names").replaceChildren(...people.map(({ name }) => element("option", { value: name })));
+export function showPeople() {
+  const found = matching(people, byId("filter").value, (person) => [person.name, person.roster_id, person.group])
+    .filter(({ snapshots }) => !(byId("faceless").checked && snapshots.length));
+  setText(byId("count"), count(people.length, "person", "people"));
+  setText(byId("people-note"), !people.length ? "Nobody is enrolled yet." : found.length ? "" : "Nobody matches.");
+  showItems(byId("people"), onPage(found), personRow);
 }
 
-byId("filter").oninput = showPeople;
+byId("filter").oninput = byId("faceless").onchange = () => {
+  onPage.first();
+  showPeople();
+};
+byId("merge-cancel").onclick = () => byId("merge").close();
+for (const input of [byId("merge-into"), byId("upload").elements.name]) suggestNames(input, everyone);
+byId("upload").onsubmit = action(async ({ target }) => {
+  const form = new FormData(target);
+  form.set("name", spelt(form.get("name")));
+  byId("upload-result").replaceChildren();
+  const { name, added, skipped, advice, resembles } = await confirming("Add them anyway?", (confirmed) => {
+    form.set("confirmed", confirmed);
+    return call("POST", "people", form);
+  });
+  target.reset();
+  byId("upload-result").replaceChildren(...[
+    ...skipped.map(({ source, text }) => `Skipped ${source}: ${text}`),
+    ...advice.map(({ source, text }) => `Kept ${source}, but it is ${text}.`),
+    ...(resembles ? [`This face is also enrolled as ${resembles}. If they are one person, merge them.`] : []),
+  ].map((line) => element("li", { className: "small" }, line)));
+  return `Added ${added} of ${count(added + skipped.length, "photo")} to ${name}.`;
+});

@@ -1,53 +1,48 @@
 // The visitor's screen. All that it shows belongs to one visitor's turn, and goes when that ends.
 
+import { byId, ignoreDoubleTaps, setText } from "./dom.js";
 import { clearInsight, showInsight } from "./insight.js";
 import { addKeyboard } from "./keyboard.js";
-import { LiveView, byId, setText } from "./live.js";
+import { LiveView, faultOf, post } from "./live.js";
+import { GREETING_MS, forgetGreetings, newTurn, say, welcome } from "./welcome.js";
 
-const GREETING_MS = 5000;
 const UNATTENDED_MS = 8000; // until a panel that was opened with nobody in view closes
-const BESIDE = 0.8; // of the visitor's face width. Anyone further back is greeted in their own turn.
-const DOUBLE_TAP = { ms: 700, px: 60 };
+const CUT_SHORT = { headline: "That was cut short", subline: "If I do not greet you, please try again." };
 
 const form = byId("form");
-const greeted = new Set(); // visits, each of which is greeted once
+const screen = crypto.getRandomValues(new Uint32Array(3)).join("-");
+const resetKeyboard = addKeyboard(byId("keyboard"), byId("name"));
+let camera = cameraName();
 let turn = newTurn(null);
 let interrupted = null; // a typed name, which only the same face gets back
-let lastTap = { at: -Infinity };
-
-const live = new LiveView(byId("video"), {
-  onState,
-  onRefusal(reason) {
-    if (turn.asked) setText(byId("problem"), reason);
-    turn.asked = false;
-  },
-  onLost() {
-    greeted.clear();
-    beginTurn(null);
-    interrupted = null;
-    notify("Waiting for the kiosk to come back.");
-  },
-});
+let apology = null; // for a capture that was cut short. It names nobody, so it outlasts the turn
+let explainedAt = 0;
 
 const view = () => document.body.dataset.view;
 
-function newTurn(visitor) {
-  return { visitor, message: null, greeting: null, asked: false };
+/** From the pairing link, and kept on the device. A tab also keeps any number that it was given. */
+function cameraName() {
+  const paired = new URLSearchParams(location.search).get("camera");
+  history.replaceState(null, "", location.pathname); // the link's token is now in a cookie
+  if (paired) localStorage.camera = sessionStorage.camera = paired;
+  return sessionStorage.camera ?? localStorage.camera ?? "";
 }
 
+const ask = (request, options) => post("screen/ask", { screen, camera }, {
+  body: JSON.stringify(request), headers: { "Content-Type": "application/json" }, ...options,
+});
+
 function beginTurn(visitor) {
-  if (["form", "capture"].includes(view())) {
-    interrupted = { visitor: turn.visitor, name: byId("name").value, asked: turn.asked };
-  }
+  if (view() === "form") interrupted = { visitor: turn.visitor, name: byId("name").value, purpose: form.dataset.purpose };
   const waitedFor = view() === "insight" && turn.visitor === null && visitor !== null;
   turn = newTurn(visitor);
   go(waitedFor ? "insight" : "home");
-  byId("add").hidden = true;
-  say("plain", "", "");
+  byId("add").hidden = byId("claim").hidden = true;
+  say({});
   if (visitor !== null && interrupted?.visitor === visitor) {
-    go("form");
+    openForm(interrupted.purpose);
     byId("name").value = interrupted.name;
-    turn.asked = interrupted.asked;
+    resetKeyboard();
     interrupted = null;
   }
 }
@@ -56,13 +51,19 @@ function go(next) {
   if (next === "home") {
     turn.asked = false;
     form.reset();
+    resetKeyboard();
     document.activeElement?.blur();
-    byId("start").disabled = true;
+    byId("start").disabled = byId("mine").hidden = true;
     for (const id of ["problem", "prompt", "advice"]) setText(byId(id), "");
   }
   clearInsight();
   document.body.dataset.view = next;
-  live.wantsInsight = next === "insight";
+}
+
+function openForm(purpose) {
+  form.dataset.purpose = purpose;
+  apology = null;
+  go("form");
 }
 
 function notify(text) {
@@ -70,98 +71,107 @@ function notify(text) {
   setText(byId("notice-text"), text ?? "");
 }
 
-function say(mood, headline, subline) {
-  byId("home").dataset.mood = mood;
-  byId("headline").classList.toggle("long", headline.length > 32);
-  setText(byId("headline"), headline);
-  setText(byId("subline"), subline);
+function onFault(fault) {
+  if (view() === "capture") {
+    apology = { ...CUT_SHORT };
+    ask({ want: "leave" }).catch(() => {});
+  }
+  forgetGreetings();
+  beginTurn(null);
+  interrupted = null;
+  notify(fault);
 }
 
 function onState(state) {
   const now = performance.now();
+  if (state.camera !== camera) camera = sessionStorage.camera = state.camera;
+  setText(byId("camera"), camera === "camera" ? "" : camera);
+  if (turn.asked && state.enrolment?.cutShort) {
+    apology = { headline: "Not finished", subline: state.enrolment.message };
+    go("home");
+  }
   if (state.visitor !== turn.visitor) beginTurn(state.visitor);
   notify(state.notice);
   byId("visits-note").hidden = !state.recordsVisits;
   if (turn.asked && state.enrolment) follow(state.enrolment, now);
   if (view() === "insight") showInsight(state.insight);
-  if (view() === "insight" && turn.visitor === null && now - lastTap.at > UNATTENDED_MS) go("home");
-  if (view() === "home") welcome(state, now);
+  if (view() === "insight" && turn.visitor === null && now - explainedAt > UNATTENDED_MS) go("home");
+  if (apology && !state.notice) apology.until ??= now + GREETING_MS;
+  if (apology?.until > now) turn.message = apology;
+  if (view() === "home") welcome(state, turn, now);
 }
 
 function follow({ state, progress, prompt, advice, message, name, keep }, now) {
-  if (state === "taken") {
-    turn.asked = false;
-    go("form");
-    setText(byId("problem"), message);
-  } else if (state === "done" || state === "failed") {
-    go("home");
-    const words = state === "failed" ? ["plain", "Not added", message]
-      : ["greeting", `Welcome, ${name}!`, keep ? "I will know you next time." : "I will forget you at midnight."];
-    turn.message = { words, until: now + GREETING_MS };
-  } else {
+  const until = now + GREETING_MS;
+  if (state === "capturing" || state === "saving") {
     if (view() !== "capture") go("capture");
     byId("progress").style.strokeDashoffset = 1 - progress;
     setText(byId("prompt"), prompt);
     setText(byId("advice"), advice ?? "");
+  } else if (state === "taken") {
+    turn.asked = byId("mine").hidden = false;
+    go("form");
+    setText(byId("problem"), message);
+  } else {
+    go("home");
+    turn.claimed = state === "claimed";
+    if (state === "failed") turn.message = { headline: "Not added", subline: message, until };
+    if (state === "done") {
+      const subline = keep ? "I will know you next time." : "I will forget you at midnight.";
+      turn.message = { mood: "greeting", headline: `Welcome, ${name}!`, subline, until };
+    }
   }
 }
 
-function welcome({ faces, visitorTrack }, now) {
-  const face = faces.find(({ track }) => track === visitorTrack);
-  const isBeside = ({ box }) => face && box[2] >= BESIDE * face.box[2];
-  const arrivals = faces.filter((each) => each.visit && !greeted.has(each.visit) && isBeside(each));
-  for (const { visit } of arrivals) greeted.add(visit);
-  if (arrivals.length && !(turn.message?.until > now)) {
-    turn.greeting = { names: arrivals.map(({ name }) => name), until: now + GREETING_MS };
+/** The status of an earlier attempt may still be on its way, so it is followed only after a frame. */
+async function begin(request) {
+  const own = turn;
+  if (own.asking || own.asked) return;
+  own.asking = true;
+  byId("mine").hidden = true;
+  setText(byId("problem"), "");
+  try {
+    await ask(request);
+    if (own === turn && view() === "form") own.accepted = true;
+    else await ask({ want: "cancel" });
+  } catch (error) {
+    if (own === turn) setText(byId("problem"), faultOf(error));
   }
-  const hello = turn.greeting?.until > now
-    ? turn.greeting.names.filter((name) => faces.some((each) => each.name === name)) : [];
-
-  if (face && face.label !== "checking") byId("add").hidden = face.label !== "unknown";
-  if (turn.message?.until > now) say(...turn.message.words);
-  else if (hello.length) say("greeting", `Hello, ${hello.join(" and ")}!`, "Good to see you.");
-  else if (turn.visitor === null) say("idle", "Step up and say hello", "See how a computer reads a face.");
-  else if (face?.name) say("plain", face.name, "Curious how I can tell?");
-  else if (face?.obstacle === "turned") say("plain", "Look this way", "I need to see you from the front.");
-  else if (face?.obstacle) say("plain", "Have we met?", "Part of your face is covered. Uncover it, or add yourself as you are.");
-  else if (!byId("add").hidden) say("plain", "We haven’t met", "Add yourself, and I will greet you by name.");
-  else say("plain", "One moment", "Let me have a look.");
+  own.asking = Boolean(own.accepted);
 }
 
-// A button that changes the view puts another control under the finger, which the second half of a
-// double tap would then press.
-addEventListener("click", (event) => {
-  if (!event.detail) return; // from the keyboard
-  const { timeStamp: at, clientX: x, clientY: y } = event;
-  if (at - lastTap.at < DOUBLE_TAP.ms && Math.hypot(x - lastTap.x, y - lastTap.y) < DOUBLE_TAP.px) {
-    event.preventDefault();
-    event.stopPropagation();
-  } else if (event.target.closest("#add, #explain, #start, [data-home]")) {
-    lastTap = { at, x, y };
-  }
-}, true);
+function query() {
+  if (turn.accepted) Object.assign(turn, { accepted: false, asking: false, asked: true });
+  return { screen, camera, insight: view() === "insight" };
+}
 
-addKeyboard(byId("keyboard"), byId("name"));
-byId("add").onclick = () => go("form");
+new LiveView(byId("video"), "screen/frame", { query, onState, onFault });
+ignoreDoubleTaps("#add, #claim, #mine, #explain, #start, [data-home]");
+addEventListener("pagehide", () => ask({ want: "leave" }, { keepalive: true, signal: null }).catch(() => {}));
+byId("add").onclick = () => openForm("add");
+byId("claim").onclick = () => openForm("claim");
+byId("mine").onclick = () => begin({ want: "claim" });
 byId("explain").onclick = () => {
-  lastTap.at = performance.now();
+  explainedAt = performance.now();
   go("insight");
 };
+byId("fullscreen").hidden = !document.fullscreenEnabled; // iPhones have no such mode
 byId("fullscreen").onclick = () => document.documentElement.requestFullscreen();
 for (const button of document.querySelectorAll("[data-home]")) {
   button.onclick = () => {
-    if (turn.asked) live.send({ want: "cancel" });
+    if (turn.asked || turn.accepted) ask({ want: "cancel" }).catch(() => {});
+    turn.accepted = turn.asking = false;
     go("home");
   };
 }
-form.oninput = () => (byId("start").disabled = !(byId("name").value.trim() && byId("consent").checked));
+form.oninput = ({ target }) => {
+  if (target.id === "name") byId("mine").hidden = true;
+  byId("start").disabled = !(byId("name").value.trim() && byId("consent").checked);
+};
 form.onsubmit = (event) => {
   event.preventDefault();
-  if (turn.asked) return;
-  turn.asked = true;
-  setText(byId("problem"), "");
-  live.send({
-    want: "enrol", visitor: turn.visitor, name: byId("name").value, keep: form.keep.value === "keep",
-    consent: byId("consent").checked,
+  begin({
+    want: "capture", visitor: turn.visitor, name: byId("name").value, consent: byId("consent").checked,
+    purpose: form.dataset.purpose === "claim" ? "claim" : form.keep.value,
   });
 };

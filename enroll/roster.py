@@ -1,0 +1,135 @@
+"""Reading a roster: a sheet of names, with an optional photo, ID and group for each."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+
+from cascades.errors import LiveRecogError
+from enroll.names import folded, tidy_name
+from enroll.photos import entries_in, files_under
+from enroll.sheets import MAX_ROWS, Table, tables_in
+
+MAX_ID_LENGTH = 40
+
+_TITLE_ROWS = 30  # above the header, at most
+_WHO = "(?:student|employee|member|staff|person|attendee|guest|participant|badge|ticket)"
+_HEADINGS = {
+    "name": f"(?:full|display|{_WHO})?names?",
+    "first": "firstname|first|givenname|forename",
+    "last": "lastname|last|familyname|surname",
+    "photo": "(?:photo|picture|image)s?(?:file|path)?(?:name)?|file(?:name)?",
+    "id": f"{_WHO}?id(?:no|number)?|{_WHO}(?:no|number)",
+    "group": "group|team|class|department",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row, as typed. None stands for a column that the sheet does not have."""
+
+    row: int
+    name: str
+    photo: str = ""
+    roster_id: str = ""
+    group: str | None = None
+
+
+def read_roster(content: bytes, shown_as: str) -> list[Entry]:
+    try:
+        headed = [(*found, table) for table in tables_in(content) if (found := _header(table))]
+        if not headed:
+            raise LiveRecogError('no column is headed "Name". Add that above the names.')
+        row, columns, table = max(headed, key=lambda found: len(found[1]))
+        entries = list(islice(_entries(table, row + 1, columns), MAX_ROWS + 1))
+        if len(entries) > MAX_ROWS:
+            raise LiveRecogError(f"it has more than {MAX_ROWS:,} rows. Split it up.")
+        if not entries:
+            raise LiveRecogError("there is nobody below its header. Add a row for each person.")
+    except LiveRecogError as error:
+        raise LiveRecogError(f"Cannot use {shown_as}: {error}") from None
+    return entries
+
+
+def _header(table: Table) -> tuple[int, dict[str, int]] | None:
+    """Its row's number, and the column of each heading. The table is left at the next row."""
+    for row, cells in enumerate(islice(table, _TITLE_ROWS), 1):
+        words = [re.sub(r"[\W_]", "", folded(re.sub(r"\(.*\)", "", cell[:80]))) for cell in cells]
+        columns = {
+            heading: column
+            for heading, pattern in _HEADINGS.items()
+            for column, word in reversed(list(enumerate(words)))
+            if re.fullmatch(pattern, word)
+        }
+        if "name" in columns or {"first", "last"} <= columns.keys():
+            return row, columns
+    return None
+
+
+def _entries(table: Table, first_row: int, columns: dict[str, int]) -> Iterable[Entry]:
+    # Beside only one of the halves of a name, a column headed "Name" is the other half.
+    halves = [heading for heading in ("first", "name", "last") if heading in columns]
+    parts = ["name"] if len(halves) == 3 else halves
+    for row, cells in enumerate(table, first_row):
+        own = {
+            heading: " ".join("".join(cells[column : column + 1]).split())
+            for heading, column in columns.items()
+        }
+        if any(own.values()):
+            name = " ".join(own[part] for part in parts).strip()
+            yield Entry(row, name, own.get("photo", ""), own.get("id", ""), own.get("group"))
+
+
+def tidy_detail(typed: str, what: str, most: int) -> str | None:
+    """An ID or a group, which follows the rules for names. None if it is blank."""
+    if len(typed) > most:
+        raise LiveRecogError(f"The {what} is too long. Use at most {most} characters.")
+    try:
+        return tidy_name(typed) if typed else None
+    except LiveRecogError as error:
+        raise LiveRecogError(str(error).replace("The name", f"The {what}")) from None
+
+
+class PhotoIndex:
+    """Finds the file that a cell means, whatever its letter case, folder or missing extension."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths: dict[str, list[str]] = {}
+        for path in paths:
+            for key in {folded(PureWindowsPath(path).name), folded(PureWindowsPath(path).stem)}:
+                self._paths.setdefault(key, []).append(path)
+
+    def find(self, cell: str) -> str:
+        wanted = [folded(part) for part in PureWindowsPath(cell).parts] or [""]
+        paths = self._paths.get(wanted[-1], [])
+        in_folder = [p for p in paths if folded(PureWindowsPath(p).parent.name) in wanted[-2:-1]]
+        if len(paths := in_folder or paths) == 1:
+            return paths[0]
+        raise LiveRecogError(
+            "several files have that name. Give its folder and extension too."
+            if paths
+            else "there is no such file. Put it with the sheet, or correct the cell."
+        )
+
+
+class PhotosBeside:
+    """A cell is a path from the sheet's folder, or a file's name there or one folder down."""
+
+    def __init__(self, sheet: Path) -> None:
+        self._folder = sheet.parent
+        self._index: PhotoIndex | None = None
+
+    def find(self, cell: str) -> Sequence[Path]:
+        path = self._folder / cell.replace("\\", "/")
+        if os.path.exists(path):
+            return files_under(path)
+        if self._index is None:
+            near = entries_in(self._folder)
+            for folder in list(filter(Path.is_dir, near)):
+                with suppress(LiveRecogError):
+                    near += entries_in(folder)
+            self._index = PhotoIndex(map(str, filter(Path.is_file, near)))
+        return [Path(self._index.find(cell))]
