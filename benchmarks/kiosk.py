@@ -1,5 +1,6 @@
 """The kiosk through a browser and over HTTP, and the report through the command line."""
 
+import json
 import statistics
 import subprocess
 import tempfile
@@ -9,7 +10,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
-from websockets.sync.client import connect
 
 from benchmarks import clips
 from benchmarks.budgets import wall_s
@@ -19,28 +19,25 @@ from benchmarks.tally import data_folder
 
 _SECONDS = 10
 # The age of each frame once the browser has painted it: two animation frames after it is drawn.
-_AGES = """seconds => new Promise(done => {
-  const canvas = document.querySelector("canvas"), ages = [];
+AGES = """seconds => new Promise(done => {
+  const video = document.querySelector("#video"), ages = [];
   new MutationObserver(() => {
-    const captured = 1000 * canvas.dataset.capturedAt;
+    const captured = 1000 * video.dataset.capturedAt;
     requestAnimationFrame(() => requestAnimationFrame(() => ages.push(Date.now() - captured)));
-  }).observe(canvas, { attributeFilter: ["data-captured-at"] });
+  }).observe(video, { attributeFilter: ["data-captured-at"] });
   setTimeout(() => done(ages), 1000 * seconds);
 })"""
 
 
-def _view(url: str, stalled: bool) -> None:
-    with connect(url, max_queue=1, close_timeout=0) as socket:
-        until = time.monotonic() + _SECONDS
+def _view(address: str, number: int) -> None:
+    query, until = {"screen": f"viewer {number:3}"}, time.monotonic() + _SECONDS
+    with httpx.Client(base_url=address) as client:
         while time.monotonic() < until:
-            socket.send('{"want": "frame"}')
-            if stalled:
-                time.sleep(0.03)  # it goes on asking, and never reads
-            else:
-                socket.recv()
+            packet = client.post("api/screen/frame", params=query).content
+            query["after"] = json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])["frame"]
 
 
-def _spread(milliseconds: list[float]) -> str:
+def spread(milliseconds: list[float]) -> str:
     slow = statistics.quantiles(milliseconds, n=20)[-1]
     return f"median {statistics.median(milliseconds):.0f} ms, 95% within {slow:.0f} ms"
 
@@ -68,21 +65,20 @@ def main() -> None:
         for photo in sorted(data.glob("nuaa/*/*/*.jpg"))[::3]:
             answer = api.post("identify", files={"photo": photo.read_bytes()}).raise_for_status()
             times.append(1000 * answer.elapsed.total_seconds())
-        print("identify over HTTP:", _spread(times))
+        print("identify over HTTP:", spread(times))
 
         page = stack.enter_context(chromium()).new_page(viewport={"width": 1920, "height": 1080})
         page.goto(screen)
         page.wait_for_selector(".face")
         for others in (0, 4):
-            url = screen.replace("http", "ws") + "api/live"
-            viewers = [threading.Thread(target=_view, args=(url, n == 0)) for n in range(others)]
+            viewers = [threading.Thread(target=_view, args=(screen, n)) for n in range(others)]
             for viewer in viewers:
                 viewer.start()
-            ages = page.evaluate(_AGES, _SECONDS)
+            ages = page.evaluate(AGES, _SECONDS)
             loop_rate = api.get("health").json()["fps"]
             print(
                 f"{1 + others} watching: loop {loop_rate} fps, page {len(ages) / _SECONDS} fps;",
-                _spread(ages),
+                spread(ages),
             )
             for viewer in viewers:
                 viewer.join()

@@ -8,7 +8,8 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
-from cascades.pose import Box
+from cascades.heads import head_moved_to
+from cascades.pose import Box, Pose
 from enroll.quality import Likeness, assess, pick_varied, several_of_similar_size
 
 DURATION_S = 10.0
@@ -42,7 +43,9 @@ class Guidance:
 class Candidate(NamedTuple):
     face: Face
     signature: Array
-    track: int | None = None
+    track: int | None
+    pose: Pose
+    """Where it is now. `face` may have been measured a few frames ago."""
 
 
 class GuidedCapture:
@@ -61,6 +64,7 @@ class GuidedCapture:
         self._likeness, self._duration_s = likeness, duration_s
         self._given, self._last = signatures, next(iter(signatures), None)
         self._track = track
+        self._before: tuple[Array, Pose] | None = None  # the last frame, if they were in it
         self._portraits: list[Portrait] = []
         self._signatures: list[Array] = []
         self._scores: list[float] = []
@@ -72,21 +76,15 @@ class GuidedCapture:
         """Whether it has a face to follow."""
         return self._last is not None
 
-    def feed(self, faces: Sequence[Candidate], time_s: float) -> Guidance:
-        """`faces` are the real ones in view, largest first.
-
-        The capture goes on for as long as its track does. But it keeps only views that are like
-        earlier ones, and only such a view can move it to another track.
-        """
+    def feed(self, faces: Sequence[Candidate], grey: Array, time_s: float) -> Guidance:
+        """`faces` are the real ones in the `grey` frame, largest first."""
         began, fed, seen = self._times or (time_s, time_s, time_s)
         crowded = self._last is None and several_of_similar_size([each.face for each in faces])
-        tracked = [each for each in faces if each.track is not None and each.track == self._track]
-        alike = (each for each in faces if not crowded and self._is_them(each.signature))
-        found, advice = tracked[0] if tracked else next(alike, None), None
+        found, advice = None if crowded else self._find(faces, grey), None
+        self._before = (grey, found.pose) if found else None
         if found:
-            self._track = found.track
             self._captured_s += min(time_s - fed, 0.5)
-            advice = self._keep(found) if self._is_them(found.signature) else None
+            advice = self._keep(found)
         elif crowded:
             advice = "one person at a time, please"
         elif not self.started or time_s - seen > _MISSED_S:
@@ -100,7 +98,7 @@ class GuidedCapture:
         gone = not found and not waiting and time_s - seen > _WALKED_AWAY_S
         if gone or time_s - began > _GIVE_UP_S:
             return Guidance("abandoned", progress, "Cancelled. Nothing was stored.")
-        where = (found.face.box, found.track) if found else (None, None)
+        where = (found.pose.box(grey.shape), found.track) if found else (None, None)
         return Guidance("capturing", progress, prompt, advice, *where)
 
     def snapshots(self) -> list[Portrait]:
@@ -112,16 +110,25 @@ class GuidedCapture:
         )
         return [self._portraits[index] for index in picked]
 
-    def _is_them(self, signature: Array) -> bool:
+    def _find(self, faces: Sequence[Candidate], grey: Array) -> Candidate | None:
+        """On its own track; or like an earlier view; or, as a quick turn changes a face beyond
+        recognition, on the same head as a frame ago.
+        """
         if self._last is None:
-            return True
-        return any(
-            signature @ known > self._likeness.same_face
-            for known in (self._last, *self._given, *self._signatures)
-        )
+            return next(iter(faces), None)
+        if own := [each for each in faces if each.track == self._track]:
+            return own[0]
+        known = np.array([self._last, *self._given, *self._signatures])
+        head = self._before and head_moved_to(self._before[0], grey, self._before[1])
+        for each in faces:
+            same_head = head and head.overlaps(each.pose)
+            least = self._likeness.other_face if same_head else self._likeness.same_face
+            if (known @ each.signature).max() > least:
+                return each
+        return None
 
     def _keep(self, found: Candidate) -> str | None:
-        face, signature, _ = found
+        face, signature, self._track, _ = found
         self._last, quality = signature, assess(face)
         if self._captured_s - self._kept_at_s >= _CANDIDATE_EVERY_S:
             self._kept_at_s = self._captured_s

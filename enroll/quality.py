@@ -33,6 +33,9 @@ class Likeness(Protocol):
     @property
     def same_moment(self) -> float: ...
 
+    @property
+    def other_face(self) -> float: ...
+
 
 @dataclass(frozen=True)
 class Quality:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 
 from cascades.errors import LiveRecogError
@@ -40,7 +40,7 @@ class Entry:
 
 def read_roster(content: bytes, shown_as: str) -> list[Entry]:
     try:
-        headed = [(*found, table) for table in tables_in(content) if (found := _header(table))]
+        headed = [found for table in tables_in(content) for found in _headers(table)]
         if not headed:
             raise LiveRecogError('no column is headed "Name". Add that above the names.')
         row, columns, table = max(headed, key=lambda found: len(found[1]))
@@ -54,9 +54,10 @@ def read_roster(content: bytes, shown_as: str) -> list[Entry]:
     return entries
 
 
-def _header(table: Table) -> tuple[int, dict[str, int]] | None:
-    """Its row's number, and the column of each heading. The table is left at the next row."""
-    for row, cells in enumerate(islice(table, _TITLE_ROWS), 1):
+def _headers(table: Table) -> Iterator[tuple[int, dict[str, int], Table]]:
+    """For each row that could be the header: its number, its columns, and the rows below."""
+    top = list(islice(table, _TITLE_ROWS))
+    for row, cells in enumerate(top, 1):
         words = [re.sub(r"[\W_]", "", folded(re.sub(r"\(.*\)", "", cell[:80]))) for cell in cells]
         columns = {
             heading: column
@@ -65,8 +66,7 @@ def _header(table: Table) -> tuple[int, dict[str, int]] | None:
             if re.fullmatch(pattern, word)
         }
         if "name" in columns or {"first", "last"} <= columns.keys():
-            return row, columns
-    return None
+            yield row, columns, chain(top[row:], table)
 
 
 def _entries(table: Table, first_row: int, columns: dict[str, int]) -> Iterable[Entry]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,11 @@ MAX_ROWS = 100_000
 
 _MAX_UNPACKED_BYTES = 100_000_000
 _MAX_COLUMNS = 100  # later ones are not read
+# A list of names is too short to tell one code page from another, so only the Western one is read.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_GARBLED = re.compile(
+    "[^\0-\x7f]{4}|[\ufffd£¥¯³¹¿][a-z]|[a-z][\ufffd£¥¯³¹¿]"
+)  # as others then look
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"  # which is also how a workbook with a password starts
 # A cell that starts with one of these, or its full-width form, is run as a formula.
 _FORMULA_STARTS = tuple("=+-@\t\r\uff1d\uff0b\uff0d\uff20")
@@ -36,10 +42,14 @@ def tables_in(content: bytes) -> Iterator[Table]:
         return map(iter, _workbook(content))
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=MAX_SHEET_BYTES)["encoding"]
+    encoding = chardet.detect(content, max_bytes=MAX_SHEET_BYTES, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     if encoding is None:
         raise LiveRecogError("it is not a spreadsheet. Save it as CSV or .xlsx.")
     text = content.decode(encoding, errors="replace")
+    if not encoding.lower().startswith("utf") and _GARBLED.search(text):
+        raise LiveRecogError("its letters cannot be read for sure. Save it as CSV UTF-8 or .xlsx.")
     return (_separated(text, separator) for separator in "\t;,")
 
 

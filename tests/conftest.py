@@ -38,7 +38,8 @@ def analyser():
 
 @pytest.fixture
 def empty():
-    return open_gallery()
+    """Like `cast`, it allows pictures, since the tests' scenes are made of photos."""
+    return open_gallery(allow_pictures=True)
 
 
 @pytest.fixture(scope="session")
@@ -52,7 +53,7 @@ def cast_file(tmp_path_factory):
 def cast(cast_file, tmp_path):
     """The default gallery, holding Ada, Ben, Cleo and Dev."""
     shutil.copy(cast_file, tmp_path / "gallery.db")
-    return open_gallery()
+    return open_gallery(allow_pictures=True)
 
 
 @pytest.fixture(scope="session")

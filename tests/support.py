@@ -1,5 +1,6 @@
 """Scenes made from the shipped photos, and ways to run the product."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,11 +13,13 @@ import cv2
 import numpy as np
 import pytest
 
+from cascades.finder import FaceFinder
 from enroll.photos import read_photo
 from live_recog import Listener
 from live_recog.demo.scene import CAST, photo
 from live_recog.video.recorded import Recording
 from live_recog.video.writer import VideoWriter
+from training.turning import turn
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "live_recog"]
@@ -64,6 +67,18 @@ def standing(who, frames):
     return [room((who, 250 + round(8 * np.sin(n / 7)), 150), seed=n) for n in range(frames)]
 
 
+@cache
+def _turned(who, degrees):
+    grey, finder = grey_of(who), FaceFinder()
+    return turn(grey, finder.aligner.align(grey, finder.find(grey)[0].pose)[0], degrees, True)[0]
+
+
+def turning(who, frames):
+    """As `standing`, but with a sign of life: the head turns a little, to and fro."""
+    angles = (4 * round(4 * np.sin(n / 3)) for n in range(frames))
+    return [room((_turned(who, angle), 250, 150), seed=n) for n, angle in enumerate(angles)]
+
+
 def recording(frames):
     return Recording(lambda: (frame for frame in frames), 30.0)
 
@@ -100,6 +115,12 @@ def assert_one_line(done, *words):
 
 def sees(page, selector, text):
     page.locator(selector).get_by_text(text, exact=True).first.wait_for()
+
+
+def next_state(api, jpeg=b"", **query):
+    """What a kiosk sends a screen for its next frame."""
+    packet = api.post("screen/frame", params={"screen": "a-screen", **query}, content=jpeg).content
+    return json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])
 
 
 def eventually(condition, within_s=20):

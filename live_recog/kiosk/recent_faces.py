@@ -48,7 +48,7 @@ class RecentFaces(Listener):
         with self._lock:
             for face in result.faces:
                 key = result.camera, face.track
-                if key not in self._faces and face.label in (Label.KNOWN, Label.UNKNOWN):
+                if key not in self._faces and face.label is not Label.NOT_FACE:
                     self._faces[key] = RecentFace(next(self._ids), result.camera, face, now, now)
                 if recent := self._faces.get(key):
                     recent.face, recent.last_at = face, now
@@ -78,6 +78,12 @@ class RecentFaces(Listener):
         return found[0]
 
     def _forget_old(self) -> None:
-        latest = sorted(self._faces.values(), key=lambda recent: -recent.last_at)[:MOST_FACES]
+        """A face that left before it had any label is not worth a place."""
+        seen = [
+            r
+            for r in self._faces.values()
+            if r.in_view or r.person_id or r.face.label is not Label.CHECKING
+        ]
+        latest = sorted(seen, key=lambda recent: -recent.last_at)[:MOST_FACES]
         kept = {recent for recent in latest if time.time() - recent.last_at < KEPT_S}
         self._faces = {key: recent for key, recent in self._faces.items() if recent in kept}

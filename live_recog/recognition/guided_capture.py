@@ -28,8 +28,10 @@ def guide(
         undecided = len(faces) > 1 and any(face.label is Label.CHECKING for face in faces)
         faces = named or ([] if undecided else faces)
     seen = [
-        Candidate(face.observation.face, analyser.signature(face.observation.code), face.track)
+        Candidate(
+            face.observation.face, analyser.signature(face.observation.code), face.track, face.pose
+        )
         for face in faces
-        if face.observation and face.observation.is_face
+        if face.observation and face.observation.is_face and face.pose
     ]
-    return capture.feed(seen, result.frame.time_s)
+    return capture.feed(seen, result.frame.grey, result.frame.time_s)

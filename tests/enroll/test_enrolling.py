@@ -99,7 +99,7 @@ def test_guided_capture_prompts_and_ignores_a_face_that_steps_in(cast):
     assert steps[-1].state == "done"
     assert len({step.prompt for step in steps}) == 6
     assert steps[30].progress == steps[74].progress
-    assert "not the same face" in steps[50].advice
+    assert (steps[40].advice, steps[70].advice) == (None, "look at the camera")
     assert 1 <= len(capture.snapshots()) <= MOST_SNAPSHOTS
     assert cast.add_snapshots("Eve", capture.snapshots()).resembles is None
 

@@ -19,7 +19,7 @@ from cascades.threads import one_blas_thread
 from live_recog import LiveRecogError, compare, draw_labels
 from live_recog.demo.scene import CAST, FACES
 from live_recog.video.opening import open_source
-from tests.support import ROOT, EventList, names, photo_of, room, standing, write_video
+from tests.support import ROOT, EventList, names, photo_of, room, standing, turning, write_video
 
 WALK = [*standing("Ada", 20), *standing("stranger", 20), *standing("Cleo", 20)]
 
@@ -157,7 +157,7 @@ def test_crops_come_with_their_names(cast):
 @pytest.fixture
 def shown(monkeypatch):
     """A video stands in for the camera, and a list for the screen."""
-    video, pictures, real = write_video("camera.avi", WALK[:40]), [], cv2.VideoCapture
+    video, pictures, real = write_video("camera.avi", turning("Ada", 40)), [], cv2.VideoCapture
     monkeypatch.setattr("live_recog.session.open_source", lambda _: open_source(video))
     monkeypatch.setattr(cv2, "imshow", lambda _, picture: pictures.append(picture))
     monkeypatch.setattr(cv2, "waitKey", lambda _: -1)

@@ -11,7 +11,16 @@ import pytest
 from enroll.visits import list_visits
 from live_recog.demo.scene import FACES
 from tests.enroll.real_photos import VARIANTS, save_variant
-from tests.support import COMMAND, assert_one_line, photo_of, room, run, standing, write_video
+from tests.support import (
+    COMMAND,
+    assert_one_line,
+    photo_of,
+    room,
+    run,
+    standing,
+    turning,
+    write_video,
+)
 
 
 def frames_in(video):
@@ -128,7 +137,7 @@ def test_no_screen_names_the_command_that_works(monkeypatch, display):
 
 
 def test_run_writes_lines_video_and_visits_only_when_asked(cast):
-    write_video("a.mp4", standing("Ben", 20))
+    write_video("a.mp4", turning("Ben", 20))
     done = run("run", "--source", "a.mp4", "--headless", "--jsonl", "-", "--output", "b.mp4")
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert [line["frame"] for line in lines] == list(range(20))
@@ -153,7 +162,7 @@ def test_run_writes_lines_video_and_visits_only_when_asked(cast):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stop_leaves_a_playable_video_and_a_finished_visit(cast, stop):
     stop = getattr(signal, stop)
-    write_video("a.mp4", standing("Ben", 44) * 25)
+    write_video("a.mp4", turning("Ben", 38) * 29)
     command = [
         *COMMAND,
         "run",

@@ -13,7 +13,7 @@ from paho.mqtt import client as paho
 from cascades.errors import LiveRecogError
 from live_recog.events.mqtt import MqttPublisher
 from live_recog.events.presence import Event
-from tests.support import eventually, require, run, standing, write_video
+from tests.support import eventually, require, run, turning, write_video
 
 
 class Broker:
@@ -74,7 +74,7 @@ def test_run_publishes_visits_and_its_status(cast, broker):
         "run",
         "--headless",
         "--source",
-        write_video("a.mp4", standing("Ben", 20)),
+        write_video("a.mp4", turning("Ben", 20)),
         "--mqtt",
         broker.url,
     )

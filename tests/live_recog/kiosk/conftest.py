@@ -48,7 +48,11 @@ def start_kiosk():
             source = (
                 []
                 if "--source" in options
-                else ["--source", write_video("camera.mp4", frames or standing("stranger", 44))]
+                else [
+                    "--source",
+                    write_video("camera.mp4", frames or standing("stranger", 44)),
+                    "--allow-pictures",
+                ]
             )
             command = [*COMMAND, "kiosk", "--port", "0", "--no-browser", *source, *options]
             process = subprocess.Popen(
@@ -71,7 +75,7 @@ def start_kiosk():
             )
             kiosk = Kiosk(process, screen, operator, stack.enter_context(api))
             stack.callback(lambda: process.poll() is not None or kiosk.stop())
-            eventually(lambda: api.get("health").json()["status"] == "ok")
+            eventually(lambda: "browser" in options or api.get("health").json()["status"] == "ok")
             return kiosk
 
         yield start
@@ -90,6 +94,10 @@ class Stage:
         self.placed = placed
 
     @property
+    def station(self):
+        return self.hub.station("")
+
+    @property
     def operator(self):
         return f"{self.address}/operator?token={self.access.code}"
 
@@ -98,13 +106,15 @@ class Stage:
 def stage(cast):
     staged, stop = Stage(Hub(cast), Access(TOKEN, SCREEN_KEY)), threading.Event()
 
+    pipeline = staged.hub.add_camera("camera")
+
     def pictures():
         for number in range(10**9):
             yield room(*staged.placed, seed=number)
 
     def play():
         with closing(as_camera(Recording(pictures, 15.0))) as source:
-            for _ in cast.tracker(listeners=[staged.hub]).play(source):
+            for _ in pipeline.play(source):
                 if stop.is_set():
                     return
 
@@ -120,7 +130,12 @@ def stage(cast):
 
 
 @pytest.fixture
-def open_page():
+def webcam():
+    """A test may override this with a file for Chromium's camera to play."""
+
+
+@pytest.fixture
+def open_page(webcam):
     require(
         shutil.which("chromium") and importlib.util.find_spec("playwright"),
         "Chromium and Playwright are not installed",
@@ -128,7 +143,7 @@ def open_page():
     from benchmarks.chromium import chromium
 
     problems = []
-    with chromium() as browser:
+    with chromium(webcam) as browser:
 
         def open_at(url, width=1920, height=1080, beside=None):
             context = (

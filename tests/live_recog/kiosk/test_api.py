@@ -1,26 +1,25 @@
 import json
+import math
 import subprocess
 
+import httpx
 import pytest
-from websockets.sync.client import connect
 
 from cascades.errors import LiveRecogError
 from enroll.video import video_frames
 from live_recog.demo.scene import FACES
-from live_recog.kiosk.hub import Hub, Shown
-from live_recog.kiosk.packets import Packer
+from live_recog.kiosk.hub import Hub
+from live_recog.kiosk.packets import insight_into
 from tests.enroll.real_photos import VARIANTS, png_claiming, save_variant
-from tests.support import COMMAND, eventually, photo_of, recording, room, standing
+from tests.support import COMMAND, eventually, next_state, photo_of, recording, room, standing
 
 
-def next_state(socket, insight=False):
-    socket.send(json.dumps({"want": "frame", "insight": insight}))
-    packet = socket.recv(10)
-    return json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])
-
-
-def live(kiosk):
-    return connect(kiosk.screen.replace("http", "ws") + "api/live")
+def station_of(session, frames):
+    """A station, and an iterator that shows it one frame after another."""
+    hub = Hub(session)
+    playing = hub.add_camera("camera").play(recording(frames))
+    next(playing)
+    return hub.station(""), playing
 
 
 def test_people_photos_and_settings(cast, start_kiosk, tmp_path):
@@ -54,16 +53,14 @@ def test_people_photos_and_settings(cast, start_kiosk, tmp_path):
 
 def test_corrections_events_and_visits(cast, start_kiosk):
     kiosk = start_kiosk("--record-visits")
-    with live(kiosk) as socket, kiosk.api.stream("GET", "events") as stream:
-        face = eventually(lambda: next_state(socket)["faces"])[0]
+    with kiosk.api.stream("GET", "events") as stream:
+        face = eventually(lambda: next_state(kiosk.api)["faces"])[0]
         kiosk.api.post(
             "corrections", json={"track": face["track"], "name": "=1+1"}
         ).raise_for_status()
         events = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
         assert next(event for event in events if event["name"])["name"] == "=1+1"
-        state = eventually(
-            lambda: (s := next_state(socket, insight=True))["insight"]["people"] and s
-        )
+        state = eventually(lambda: (s := next_state(kiosk.api, insight=True))["insight"] and s)
         assert len(state["insight"]["people"]) == 5
         assert not any(
             name in json.dumps(state["insight"]["people"] + state["faces"])
@@ -74,23 +71,23 @@ def test_corrections_events_and_visits(cast, start_kiosk):
         kiosk.api.post(
             "corrections", json={"track": face["track"], "name": None}
         ).raise_for_status()
-        eventually(lambda: next_state(socket)["faces"][0]["label"] == "unknown")
-        kiosk.stop()  # with a stream and a socket still open
+        eventually(lambda: next_state(kiosk.api)["faces"][0]["label"] == "unknown")
+        kiosk.stop()  # with a stream still open
 
 
-def test_a_stalled_viewer_holds_up_nobody(cast, start_kiosk):
-    kiosk = start_kiosk()
-    with live(kiosk) as stalled, live(kiosk) as watching:
-        for _ in range(200):
-            stalled.send('{"want": "frame"}')
-        times = [next_state(watching)["capturedAt"] for _ in range(60)]
-        assert times == sorted(set(times))
-        stalled.close_timeout = 0
+def test_a_screen_gets_each_frame_once_and_there_may_be_only_so_many(cast, start_kiosk):
+    api, numbers = start_kiosk().api, [-1]
+    for _ in range(20):
+        numbers.append(next_state(api, after=numbers[-1])["frame"])
+    assert numbers == sorted(numbers)
+    assert len(set(numbers)) > 10
+    asked = (api.post("screen/frame", params={"screen": f"screen {n:3}"}) for n in range(200))
+    assert any(answer.status_code == 429 for answer in asked)
 
 
 def test_the_kiosk_a_loop_and_two_enrolments_share_a_gallery(cast, start_kiosk):
     kiosk = start_kiosk("--record-visits", frames=standing("Ben", 44))
-    loop = ["run", "--source", "camera.mp4", "--headless", "--record-visits"]
+    loop = ["run", "--source", "camera.mp4", "--headless", "--record-visits", "--allow-pictures"]
     commands = [loop, ["enroll", "Eve", FACES / "s6"], ["enroll", "Fay", FACES / "s26"]]
     running = [subprocess.Popen([*COMMAND, *command]) for command in commands]
     assert [process.wait(60) for process in running] == [0, 0, 0]
@@ -106,11 +103,11 @@ def test_the_kiosk_a_loop_and_two_enrolments_share_a_gallery(cast, start_kiosk):
 
 
 def attempt(session, name, frames, keep=False):
-    hub, results = Hub(session), session.watch(recording(frames))
-    hub.on_frame(next(results))
-    started = hub.enrolment.start(name, keep, hub.visitors.current, hub.latest)
-    for result in results:
-        hub.on_frame(result)
+    station, playing = station_of(session, frames)
+    purpose = "keep" if keep else "today"
+    started = station.enrolment.start(name, purpose, station.visitors.current, station.shown.result)
+    for _ in playing:
+        started.watched_at = math.inf
     eventually(lambda: started.status["state"] in ("done", "failed", "taken"))
     return started.status
 
@@ -149,36 +146,50 @@ def test_a_visitor_cannot_take_a_name(cast):
 
 
 def test_one_visitor_cannot_try_name_after_name(cast):
-    hub, results = Hub(cast), cast.watch(recording(standing("stranger", 44) * 15))
+    station, playing = station_of(cast, standing("stranger", 44) * 15)
+
+    def start(name):
+        return station.enrolment.start(name, "today", station.visitors.current, next(playing))
+
     for name in ("Ada", "Ben", "Cleo"):
-        hub.on_frame(next(results))
-        started = hub.enrolment.start(name, False, hub.visitors.current, hub.latest)
+        started = start(name)
+        started.watched_at = math.inf
         while started.status["state"] == "capturing":
-            hub.on_frame(next(results))
+            next(playing)
         eventually(lambda started=started: started.status["state"] == "taken")
     with pytest.raises(LiveRecogError, match="too many tries"):
-        hub.enrolment.start("Dev", False, hub.visitors.current, hub.latest)
+        start("Dev")
+
+
+def test_a_capture_stops_when_its_screen_has_gone(cast):
+    station, playing = station_of(cast, standing("stranger", 44) * 5)
+    started = station.enrolment.start("Eve", "keep", station.visitors.current, next(playing))
+    started.watched_at = -math.inf
+    list(playing)
+    assert "nothing was stored" in started.status_for(None)["message"]
+    assert cast.gallery.find("Eve") is None
 
 
 def test_a_form_from_an_earlier_turn_is_refused_by_the_server(stage):
     stage.show(("stranger", 250, 150))
-    with connect(stage.address.replace("http", "ws") + "/api/live") as socket:
-        first = eventually(lambda: next_state(socket)["visitor"])
+    with httpx.Client(base_url=f"{stage.address}/api") as api:
+        first = eventually(lambda: next_state(api)["visitor"])
         stage.show(("other", 250, 150))
-        eventually(lambda: next_state(socket)["visitor"] not in (first, None))
-        form = {"want": "enrol", "visitor": first, "name": "Bob", "keep": True, "consent": True}
-        socket.send(json.dumps(form))
-        assert "cannot see you" in socket.recv(10)
+        eventually(lambda: next_state(api)["visitor"] not in (first, None))
+        form = {
+            "want": "capture",
+            "visitor": first,
+            "name": "Bob",
+            "purpose": "keep",
+            "consent": True,
+        }
+        assert "cannot see you" in api.post("screen/ask?screen=a-screen", json=form).text
 
 
 def test_what_a_screen_is_sent_does_not_depend_on_the_gallerys_pictures(empty):
     def sent():
-        hub = Hub(empty)
-        result = next(empty.watch(recording(standing("stranger", 1))))
-        hub.on_frame(result)
-        shown = Shown(result, hub.visitors.current, result.main_face)
-        packet = Packer(hub).pack(shown, True, None)
-        return json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])["insight"]
+        station = station_of(empty, standing("stranger", 1))[0]
+        return insight_into(station.shown, empty.refitter.fresh())
 
     empty.enroll("Someone", [photo_of("Ada", number) for number in (1, 2, 3)])
     first = sent()
@@ -191,8 +202,21 @@ def test_a_visitor_who_moves_about_gets_their_turn_back(data, empty):
     for clip in sorted(data.glob("clips/[AB]/*")):
         with video_frames(str(clip), "") as (frames, _):
             forth = list(frames)
-        hub, turns = Hub(empty), []
-        for result in empty.watch(recording(forth + forth[::-1] + forth[:1] * 10)):
-            hub.on_frame(result)
-            turns += [hub.visitors.current.number] if hub.visitors.current else []
+        station, playing = station_of(empty, forth + forth[::-1] + forth[:1] * 10)
+        turns = [station.visitors.current.number for _ in playing if station.visitors.current]
         assert turns[-1] == turns[0], clip
+
+
+def test_guided_capture_follows_the_right_person_through_hands_and_turns(data, empty):
+    for clip in [*sorted(data.glob("clips/?/*")), data / "unposed/F-turning.mp4"]:
+        with video_frames(str(clip), "") as (frames, _):
+            forth = list(frames)
+        station, playing = station_of(empty, (forth + forth[::-1]) * 5)
+        started = station.enrolment.start("X", "claim", station.visitors.current, next(playing))
+        started.watched_at, advice = math.inf, set()
+        while started.status["state"] == "capturing":
+            next(playing)
+            advice.add(started.status.get("advice"))
+        eventually(lambda started=started: started.status["state"] != "saving")
+        assert started.status["state"] == "claimed", clip
+        assert not advice & {"look at the camera", "step into view"}, clip

@@ -7,9 +7,7 @@ from live_recog.kiosk.access import Access
 from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.serving import listen, web_server
-from live_recog.results import FrameResult
-from live_recog.video.frame import Frame
-from tests.support import SCREEN_KEY, TOKEN, photo_of, sees, standing
+from tests.support import SCREEN_KEY, TOKEN, photo_of, room, sees, standing
 
 MARKUP = "<img src=x onerror=alert(1)>李雷"
 
@@ -32,7 +30,7 @@ def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, ope
     visitor.tap("#add")
     if name == "Eve":
         for key in "EVE":
-            visitor.locator("#keyboard").get_by_text(key, exact=True).tap()
+            visitor.locator("#keyboard").locator(f"[value={key.lower()}]:visible").tap()
     else:
         visitor.fill("#name", name)
     assert visitor.is_disabled("#start")
@@ -49,7 +47,8 @@ def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, ope
     visitor.tap("#insight button")
 
     operator = open_page(kiosk.operator)
-    sees(operator, "#visits", name)
+    sees(operator, "#attendance .present", name)
+    operator.click("[value=people]")
     assert "token" not in operator.url
     operator.fill("#filter", name)
     operator.fill("#people input", name + " II")
@@ -64,16 +63,20 @@ def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, ope
 
 def test_the_operator_uploads_corrects_and_sets_strictness(empty, start_kiosk, open_page):
     page = open_page(start_kiosk().operator)
+    page.click("[value=add]")
     page.fill("#upload [name=name]", "Ada")
     page.set_input_files("#upload [type=file]", [photo_of("Ada", 1), photo_of("Ada", 3)])
-    page.click("#upload button")
+    page.dblclick("#upload .primary")
     sees(page, "#toast", "Added 2 of 2 photos to Ada.")
+    page.click("[value=people]")
     page.get_by_label("Remove this snapshot").first.click()
+    page.wait_for_selector("#this-is:enabled")
     page.fill("#correct-name", "Eve")
     page.click("#this-is")
     sees(page, ".face", "Eve")
     page.click("#not-them")
     sees(page, ".face", "unknown")
+    page.click("[value=setup]")
     page.select_option("#strictness", "0.1")
     sees(page, "#toast", "Strictness saved.")
     assert len(empty.gallery.person("Ada").snapshot_ids) == 1
@@ -84,11 +87,12 @@ def test_the_operator_repairs_a_gallery(cast, start_kiosk, open_page):
     cast.enroll("Benjamin", [photo_of("Ben", number) for number in (2, 4)])
     cast.enroll("Ada", photo_of("other"), confirmed=True)
     page = open_page(start_kiosk().operator)
+    page.click("[value=people]")
     page.locator(".doubtful").get_by_label("Remove this snapshot").click()
     page.wait_for_selector(".doubtful", state="detached")
     page.fill("#filter", "Benj")
     page.locator("#people").get_by_role("button", name="Merge").click()
-    page.select_option("#merge-into", "Ben")
+    page.fill("#merge-into", "ben")
     page.click("#merge .primary")
     sees(page, "#toast", "Merged Benjamin into Ben.")
     for name, said in (("Dna", ""), ("Dan", " Merged Dna into Dan.")):
@@ -115,11 +119,11 @@ def test_the_page_outlives_the_server(cast, start_kiosk, open_page):
 
 def test_the_page_outlives_the_camera(cast, open_page):
     hub, stop, notice = Hub(cast), threading.Event(), ["The camera is disconnected."]
-    picture = standing("Ben", 1)[0]
+    pipeline = hub.add_camera("camera")
 
     def play():
         while not stop.wait(0.05):
-            hub.on_frame(FrameResult(Frame.of(0, 0, picture, notice[0]), ()))
+            pipeline.update_blind(fault) if (fault := notice[0]) else pipeline.update(room())
 
     threading.Thread(target=play, daemon=True).start()
     with (

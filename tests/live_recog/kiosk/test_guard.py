@@ -4,8 +4,6 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from live_recog.kiosk import access, limits
 from live_recog.kiosk.access import Access
@@ -29,15 +27,19 @@ def client(cast, request):
         yield client
 
 
-def socket_url(client):
-    return str(client.base_url.copy_with(scheme="ws", path="/api/live"))
+FRAME = "/api/screen/frame?screen=a-screen"
 
 
 def test_every_call_but_health_needs_the_token(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     calls = [(method, re.sub(r"{.*}", "1", path)) for path in paths for method in paths[path]]
     assert len(calls) > 12
-    for method, path in [*calls, ("get", "/operator"), ("get", "/static/../pages/operator.html")]:
+    for method, path in [
+        *calls,
+        ("get", "/operator"),
+        ("post", "/api/watch"),
+        ("get", "/static/../pages/operator.html"),
+    ]:
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer"}):
             expected = 200 if path == "/api/health" else 401
             assert client.request(method, path, headers=headers).status_code == expected, path
@@ -140,8 +142,7 @@ def test_another_site_is_refused_even_with_the_token(client, headers):
 
 
 def test_another_site_cannot_watch_or_frame_the_camera(client):
-    with pytest.raises(InvalidStatus):
-        connect(socket_url(client), origin="http://evil.example")
+    assert client.post(FRAME, headers={"Origin": "http://evil.example"}).status_code == 403
     assert "frame-ancestors 'none'" in client.get("/").headers["Content-Security-Policy"]
 
 
@@ -150,8 +151,7 @@ def test_another_site_cannot_watch_or_frame_the_camera(client):
 def test_on_another_address_everything_needs_the_token(client):
     paths = ["/", "/static/live.js", "/api/health", "/api/openapi.json"]
     assert {client.get(path).status_code for path in paths} == {401}
-    with pytest.raises(InvalidStatus):
-        connect(socket_url(client))
+    assert client.post(FRAME).status_code == 401
     client.get("/", params={"token": SCREEN_KEY})
     assert {client.get(path).status_code for path in paths} == {200}
     assert client.get("/api/people").status_code == 401  # a visitor's screen cannot operate

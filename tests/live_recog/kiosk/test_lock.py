@@ -27,7 +27,7 @@ def is_blank(page):
 
 def signed_in(open_page, link, **options):
     page = open_page(link, **options)
-    page.wait_for_selector("#people li")
+    page.wait_for_selector("#attendance li")
     return page
 
 
@@ -47,7 +47,7 @@ def test_after_lock_nothing_in_the_history_opens_the_page_and_other_tabs_are_bla
     page.get_by_text("not the latest code").wait_for()
     page.fill("[name=code]", stage.access.code.lower())
     page.click("button")
-    page.wait_for_selector("#people li")
+    page.wait_for_selector("#attendance li")
 
 
 def test_lock_holds_when_the_server_cannot_be_reached(stage, open_page):
@@ -63,7 +63,7 @@ def test_it_locks_by_itself_after_idle_minutes(stage, open_page):
     page = open_page(stage.address)
     page.clock.install()
     page.goto(stage.operator)
-    page.wait_for_selector("#people li")
+    page.wait_for_selector("#attendance li")
     cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
     page.clock.fast_forward("05:01")
     page.wait_for_url(f"{stage.address}/")

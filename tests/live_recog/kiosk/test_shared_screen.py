@@ -73,7 +73,7 @@ def test_a_greeting_is_never_on_the_screen_without_its_face(stage, screen):
     stage.show(ADA)
     sees(screen, "#home", "Hello, Ada!")
     stage.show(BOB)
-    sees(screen, "#home", "We haven\u2019t met")
+    sees(screen, "#home", "Have we met?")
     assert screen.evaluate("leaks") == 0
 
 
@@ -120,9 +120,9 @@ def test_cancel_during_one_moment_stores_nobody(cast, stage, screen, monkeypatch
 
     monkeypatch.setattr(cast.enroller, step, held)
     started = []
-    start = stage.hub.enrolment.start
+    start = stage.station.enrolment.start
     monkeypatch.setattr(
-        stage.hub.enrolment, "start", lambda *a: started.append(start(*a)) or started[0]
+        stage.station.enrolment, "start", lambda *a: started.append(start(*a)) or started[0]
     )
     stage.show(BOB)
     fill_in(screen, "Bob")
@@ -133,7 +133,7 @@ def test_cancel_during_one_moment_stores_nobody(cast, stage, screen, monkeypatch
     may_go_on.set()
     finished.wait(30)
     eventually(lambda: cast.gallery.find("Bob") is None)
-    sees(screen, "#home", "We haven\u2019t met")
+    sees(screen, "#home", "Have we met?")
     assert cast.gallery.find("Bob") is None
 
 
