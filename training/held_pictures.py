@@ -57,5 +57,14 @@ def held_picture(
         yield camera.shoot(cv2.GaussianBlur(lit, (0, 0), focus[n, 0]), rng)
 
 
+def poster(photo: Array, pose: Pose, frames: int, rng: np.random.Generator) -> Iterator[Array]:
+    """Grey frames in which nothing changes but the noise, which may be very faint or very strong."""
+    scale = min(rng.uniform(50, 120) / pose.width, 1)
+    wall = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    noise = np.exp(rng.uniform(np.log(0.5), np.log(20)))
+    camera = Camera(1, rng.uniform(0.3, 1), noise, int(rng.choice([50, 85, 100])))
+    return (camera.shoot(wall, rng) for _ in range(frames))
+
+
 def _points(points: Array) -> Array:
     return np.column_stack([points.real, points.imag]).astype(np.float32)

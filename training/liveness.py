@@ -20,9 +20,9 @@ from cascades.arrays import Array
 from enroll.intake import grey_pixels
 from enroll.video import video_frames
 from live_recog import Session, open_gallery
-from live_recog.liveness.signs import CUES, VIEWS, Cues, odds_of_life
+from live_recog.liveness.signs import CUES, Cues, Odds, odds_of_life
 from live_recog.recognition.model import LIVENESS_FILE
-from training.held_pictures import held_picture
+from training.held_pictures import held_picture, poster
 from training.spoiling import Camera
 from training.teacher import photos_in, read_grey
 from training.turning import turn
@@ -38,7 +38,8 @@ _DECAY = 0.3
 _FPS, _FRAMES = 5.0, 25  # of the real prints, and so of the simulated takes
 _CLIP_S = 1.5  # of a webcam clip, from each of these frames on
 _CLIP_STARTS = (0, 2, 4, 9, 19)
-_PICTURES = ("print", "print, small", "simulated picture")
+_PICTURES = ("print", "print, small", "simulated picture", "simulated poster")
+_POSTER_FRAMES = 200  # one hangs there all day, so its rare views matter
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,7 @@ class Measured:
 
     def passes(self, weights: Array) -> bool:
         odds = odds_of_life(self.cues, weights).sum(axis=1)
-        return any(
-            np.convolve(odds[self.tracks == track], np.ones(VIEWS)).max() > 1
-            for track in set(self.tracks)
-        )
+        return any(any(map(Odds().add, odds[self.tracks == track])) for track in set(self.tracks))
 
 
 def jobs_in(data: Path) -> list[Job]:
@@ -81,6 +79,7 @@ def jobs_in(data: Path) -> list[Job]:
     return [
         *jobs,
         *(Job("simulated picture", path) for path in photos),
+        *(Job("simulated poster", path) for path in photos[1::3]),
         *(Job("simulated turn", path) for path in photos[::8]),
     ]
 
@@ -122,6 +121,9 @@ def _simulated(job: Job, rng: np.random.Generator) -> Iterator[Array]:
         if job.kind == "simulated picture":
             yield from held_picture(photo, face.pose, _FRAMES, rng)
             return
+        if job.kind == "simulated poster":
+            yield from poster(photo, face.pose, _POSTER_FRAMES, rng)
+            return
         landmarks = finder.aligner.align(photo, face.pose)[0]
         degrees = rng.uniform(10, 25) * rng.choice([-1, 1])
         camera = Camera(min(rng.uniform(60, 150) / face.pose.width, 1), 1, rng.uniform(0, 3), 80)
@@ -147,10 +149,12 @@ def fit(takes: Sequence[Measured]) -> Array:
         misfit = np.log1p(np.where(alive, 1 / totals, totals)).sum()
         return misfit + _DECAY * (weights[:, :-1] ** 2).sum(), (slope * used).ravel()
 
-    start = np.array([[cue == sign[0] for cue in CUES] + [-4] for sign in _SIGNS], float)
-    weights: Array = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B").x.reshape(
-        used.shape
-    )
+    # The loss has poorer minima, in which one sign is never used.
+    own = np.array([[cue == sign[0] for cue in CUES] + [0] for sign in _SIGNS])
+    noise, bias = np.eye(len(CUES) + 1)[[CUES.index("noise"), -1]]
+    starts = [used * (size * (own - noise) - rare * bias) for size in (1, 3) for rare in (4, 8, 12)]
+    fits = [minimize(loss, start.ravel(), jac=True, method="L-BFGS-B") for start in starts]
+    weights: Array = min(fits, key=lambda found: found.fun).x.reshape(used.shape)
     weights[:, -1] -= weights[:, :-1] @ mean
     return weights
 

@@ -86,7 +86,8 @@ class Claims:
     def answering(self, claim_id: int) -> Iterator[Claim]:
         """Only one caller gets it. If the block fails, it waits on."""
         with self._lock:
-            self._claims.remove(claim := self.get(claim_id))
+            claim = self.get(claim_id)
+            self._claims.remove(claim)
         try:
             yield claim
         except BaseException:

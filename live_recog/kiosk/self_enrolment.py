@@ -132,7 +132,10 @@ class SelfEnrolment:
         session, portraits = self._session, attempt.capture.snapshots()
         try:
             admission = session.enroller.consider(attempt.name, portraits, True)
-            if any(each.name for each in session.refitter.fresh().decide(admission.seen)):
+            known = any(each.name for each in session.refitter.fresh().decide(admission.seen))
+            if known and attempt.purpose != "claim":
+                if session.gallery.find(attempt.name):
+                    raise name_taken(attempt.name)  # which lets them say that it is theirs
                 raise LiveRecogError("I already know you. Nothing new was stored.")
             with self._storing:
                 if attempt.cancelled:

@@ -14,9 +14,8 @@ from cascades.pose import Pose
 from live_recog.liveness.sheet import Leftover, Sheet
 
 CUES = (*Leftover._fields, "newness", "nose_swing")
-VIEWS = 25
-"""Whose odds are added up."""
 
+_VIEWS = 25  # whose odds are added up
 _EVERY_S = 0.09  # a blink lasts about 0.15 s
 _PICTURE_AFTER_VIEWS, _PICTURE_AFTER_S = 10, 3.0
 _REMEMBERED = 15  # views, for the blur and the nose
@@ -60,21 +59,33 @@ def odds_of_life(cues: Array, weights: Array) -> Array:
     return np.asarray(np.exp((cues @ weights[:, :-1].T + weights[:, -1]).clip(max=60)))
 
 
+class Odds:
+    """Of life, from one track's latest views."""
+
+    def __init__(self) -> None:
+        self._latest: deque[float] = deque(maxlen=_VIEWS)
+        self.views = 0
+
+    def add(self, odds: float) -> bool:
+        """Whether they are now enough. A poster gets new chances all day, so the longer a face
+        goes with no sign, the clearer one it needs.
+        """
+        self._latest.append(odds)
+        self.views += 1
+        return sum(self._latest) > max(self.views / (2 * _VIEWS), 1)
+
+
 class LifeWatch:
     def __init__(
         self, weights: Array, aligner: Aligner, grey: Array, pose: Pose, time_s: float
     ) -> None:
         self._weights, self._began_s = weights, time_s
-        self._cues = Cues(aligner, grey, pose, time_s)
-        self._odds: deque[float] = deque(maxlen=VIEWS)
+        self._cues, self._odds = Cues(aligner, grey, pose, time_s), Odds()
 
     def see(self, grey: Array, pose: Pose, time_s: float) -> bool | None:
         """True at a sign of life. Until then None, and False once it has been a while."""
-        if (cues := self._cues.measure(grey, pose, time_s)) is not None:
-            self._odds.append(float(odds_of_life(cues, self._weights).sum()))
-        if sum(self._odds) > 1:
+        cues = self._cues.measure(grey, pose, time_s)
+        if cues is not None and self._odds.add(odds_of_life(cues, self._weights).sum()):
             return True
-        waited = (
-            time_s - self._began_s > _PICTURE_AFTER_S and len(self._odds) > _PICTURE_AFTER_VIEWS
-        )
-        return False if waited else None
+        long_s, views = time_s - self._began_s, self._odds.views
+        return False if long_s > _PICTURE_AFTER_S and views > _PICTURE_AFTER_VIEWS else None

@@ -52,6 +52,13 @@ async function refresh(withAttendance = true) {
   }
 }
 
+async function keepFresh() {
+  for (let n = 0; !unlocked.aborted; n++) {
+    await refresh(n % ATTENDANCE_EVERY === 0);
+    await pause(REFRESH_MS);
+  }
+}
+
 function showTab(chosen) {
   for (const tab of document.querySelectorAll("[role=tab]")) {
     tab.setAttribute("aria-selected", tab.value === chosen);
@@ -84,7 +91,4 @@ byId("strictness").onchange = action(async ({ target }) => {
   return "Strictness saved.";
 });
 byId("lock").onclick = lock;
-for (let n = 0; !unlocked.aborted; n++) {
-  await refresh(n % ATTENDANCE_EVERY === 0);
-  await pause(REFRESH_MS);
-}
+keepFresh();

@@ -42,6 +42,7 @@ def test_a_visitor_on_the_list_is_confirmed_with_one_tap(cast, stage, open_page,
     desk.locator("#claims").get_by_role("button", name="Confirm").dblclick()
     sees(screen, "#home", "Hello, Zoë McDonald!")
     sees(desk, "#attendance .present", "Zoë McDonald")
+    desk.wait_for_selector("#waiting", state="hidden")
     assert len(list_visits(cast.gallery)) == 1
     assert names(cast.identify(photo_of("stranger"))) == ["Zoë McDonald"]
 
