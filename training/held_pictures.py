@@ -58,7 +58,7 @@ def held_picture(
 
 
 def poster(photo: Array, pose: Pose, frames: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Grey frames in which nothing changes but the noise, which may be very faint or very strong."""
+    """Grey frames in which nothing changes but the noise, which may be faint or strong."""
     scale = min(rng.uniform(50, 120) / pose.width, 1)
     wall = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     noise = np.exp(rng.uniform(np.log(0.5), np.log(20)))

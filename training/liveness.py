@@ -35,6 +35,7 @@ _SIGNS = (
     ("nose_swing",),
 )
 _DECAY = 0.3
+_MISS_COST = 2.0  # a visitor who is not counted is worse than a picture that is
 _FPS, _FRAMES = 5.0, 25  # of the real prints, and so of the simulated takes
 _CLIP_S = 1.5  # of a webcam clip, from each of these frames on
 _CLIP_STARTS = (0, 2, 4, 9, 19)
@@ -138,15 +139,18 @@ def fit(takes: Sequence[Measured]) -> Array:
     owners = np.repeat(np.arange(len(takes)), [len(take.cues) for take in takes])
     alive, mean = np.array([take.job.kind not in _PICTURES for take in takes]), cues.mean(axis=0)
     centred = np.column_stack([cues - mean, np.ones(len(cues))])
+    costs = np.where(alive, _MISS_COST, 1.0)
     used = np.array([[cue in sign for cue in CUES] + [True] for sign in _SIGNS])
 
     def loss(flat: Array) -> tuple[float, Array]:
         weights = flat.reshape(used.shape)
         odds = odds_of_life(centred[:, :-1], weights)
         totals = np.bincount(owners, odds.sum(axis=1)) + 1e-30
-        slope = (((expit(np.log(totals)) - alive) / totals)[owners, None] * odds).T @ centred
+        slope = (
+            (costs * (expit(np.log(totals)) - alive) / totals)[owners, None] * odds
+        ).T @ centred
         slope[:, :-1] += 2 * _DECAY * weights[:, :-1]
-        misfit = np.log1p(np.where(alive, 1 / totals, totals)).sum()
+        misfit = costs @ np.log1p(np.where(alive, 1 / totals, totals))
         return misfit + _DECAY * (weights[:, :-1] ** 2).sum(), (slope * used).ravel()
 
     # The loss has poorer minima, in which one sign is never used.

@@ -53,7 +53,7 @@ class Leftover(NamedTuple):
 
 
 class Sheet:
-    """One face's earlier views, laid over one another."""
+    """One face's earlier views, laid over the latest. Their mean would drift if it stayed put."""
 
     def __init__(self, grey: Array, pose: Pose) -> None:
         self._mean, self._views = _detail(grey, pose), 1
@@ -63,16 +63,16 @@ class Sheet:
 
     def add(self, grey: Array, pose: Pose) -> Leftover:
         view, mean = _detail(grey, pose), self._mean
-        flow = self._flow.calc(_as_bytes(mean), _as_bytes(view), None)  # type: ignore[call-overload]
-        across, down = _slopes(mean)
+        flow = self._flow.calc(_as_bytes(view), _as_bytes(mean), None)  # type: ignore[call-overload]
+        across, down = _slopes(view)
         edges = _inner(cv2.GaussianBlur(across * across + down * down, (0, 0), 2 * _UNIT_PX))
         warp, unexplained = _fit_warp(flow.reshape(-1, 2)[_INNER], edges)
         places = _PIXELS + (_QUADRATIC.T @ warp).reshape(_PIXELS.shape)
-        flat = cv2.remap(view, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        flat = cv2.remap(mean, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
         self._views += 1
-        self._mean = mean + (flat - mean) * max(1 / self._views, _FORGETTING)
+        self._mean = flat + (view - flat) * max(1 / self._views, _FORGETTING)
 
-        rest, slopes, blur = _difference(mean, flat)
+        rest, slopes, blur = _difference(flat, view)
         shifts, strengths = _local_shifts(rest, slopes)
         eyes, whole = _EYES_AND_MOUTH[:2] * edges, np.zeros(_PX * _PX, np.float32)
         whole[_INNER] = rest

@@ -52,7 +52,7 @@ export class OwnCamera {
     if (permission?.state !== "granted") this.onAsking();
     try {
       this.video.srcObject = await navigator.mediaDevices.getUserMedia({
-        video: { facingMode: "user", width: { ideal: 1280 }, frameRate: { ideal: 20 } },
+        video: { facingMode: "user", width: { ideal: 960 }, height: { ideal: 720 }, frameRate: { ideal: 20 } },
       });
     } catch (error) {
       this.#refused = error.name === "NotAllowedError";

@@ -35,7 +35,7 @@ const ask = (request, options) => post("screen/ask", { screen, camera }, {
 function beginTurn(visitor) {
   if (view() === "form") interrupted = { visitor: turn.visitor, name: byId("name").value, purpose: form.dataset.purpose };
   const waitedFor = view() === "insight" && turn.visitor === null && visitor !== null;
-  turn = newTurn(visitor);
+  turn = newTurn(visitor, turn);
   go(waitedFor ? "insight" : "home");
   byId("add").hidden = byId("claim").hidden = true;
   say({});

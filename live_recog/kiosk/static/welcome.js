@@ -12,8 +12,10 @@ const greeted = new Set(); // visits, each of which is greeted once
 
 export const forgetGreetings = () => greeted.clear();
 
-export function newTurn(visitor) {
-  return { visitor, began: performance.now(), message: null, greeting: null, asked: false, said: null, wanted: null };
+/** A hand or a quick turn can start a new turn for the same person, so words for anyone stay up. */
+export function newTurn(visitor, last) {
+  const said = visitor !== null && last?.said?.forAnyone ? last.said : null;
+  return { visitor, began: performance.now(), message: null, greeting: null, asked: false, said, wanted: null };
 }
 
 export function say({ mood = "plain", headline = "", subline = "" }) {
@@ -60,5 +62,5 @@ function wordsFor(face, { alive, hasList }, turn, now, hello) {
   if (byId("add").hidden) return { headline: "One moment", subline: "Let me have a look.", waiting: true };
   const subline = face?.obstacle ? "Part of your face is covered. Uncover it, or go on as you are."
     : hasList ? "I do not know your face yet." : "Add yourself, and I will greet you by name.";
-  return { headline: "Have we met?", subline };
+  return { headline: "Have we met?", subline, forAnyone: true };
 }
