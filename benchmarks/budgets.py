@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, cycle, islice, repeat
+from itertools import chain, count, cycle, islice, repeat
 from pathlib import Path
 
 import cv2
@@ -25,6 +25,7 @@ from live_recog.recognition.recogniser import Recogniser
 from live_recog.video.opening import open_source
 from live_recog.video.recorded import Pictures, Recording, video_pictures
 from live_recog.video.replay import as_camera
+from live_recog.video.settings import Scene
 from live_recog.video.writer import VideoWriter
 
 
@@ -51,7 +52,7 @@ def _recording(pictures: Callable[[], Iterator[Array]]) -> Recording:
 
 def _empty_room(data: Path) -> list[Array]:
     """A clip's first frame with the person painted out, and fresh sensor noise on each frame."""
-    room = next(video_pictures(str(data / "clips/D/night.mkv"), "clip")).copy()
+    room = next(clips.pictures_of(data / "clips/D/night.mkv")).copy()
     room[:, 190:470] = room[:, 189:190]
     rng = np.random.default_rng(0)
     return [(room + rng.normal(0, 2, room.shape)).clip(0, 255).astype(np.uint8) for _ in range(15)]
@@ -62,7 +63,7 @@ def newcomer_delays_s(data: Path, session: Session) -> tuple[list[float], list[f
     room, boxed, named = _empty_room(data), [], []
     for number, (person, own) in enumerate(clips.clips_by_person(data).items()):
         for clip in own[1:]:
-            frames = list(video_pictures(str(clip), clip.name))
+            frames = list(clips.pictures_of(clip))
             lead = 10 + (number + len(boxed)) % 5  # arrivals at every phase of the search
             script = _recording(lambda: chain(islice(cycle(room), lead), frames))  # noqa: B023
             arrived = box_s = None
@@ -86,7 +87,10 @@ def oldest_frame_when_slowed(video: Path, session: Session) -> float:
         return session.refitter.latest()
 
     with closing(open_source(video, "camera")) as source:
-        results = islice(Pipeline(session.analyser, slowly, "slow").play(source), 150)
+        results = islice(
+            Pipeline(session.analyser, slowly, "slow", (), False, count(1), Scene()).play(source),
+            150,
+        )
         return 30 * max(time.time() - result.frame.captured_at for result in results)
 
 
@@ -123,9 +127,7 @@ def crowd_rate(data: Path, session: Session, video: Path) -> tuple[float, float]
     chosen = [clip for own in clips.clips_by_person(data).values() for clip in own[:2]][:8]
     tiles = []
     for clip in chosen:
-        frames = [
-            cv2.resize(f[:360, 160:480], (480, 540)) for f in video_pictures(str(clip), "clip")
-        ]
+        frames = [cv2.resize(f[:360, 160:480], (480, 540)) for f in clips.pictures_of(clip)]
         tiles.append(cycle(frames + frames[::-1]))
     with closing(VideoWriter(video, 30.0)) as writer:
         for index in range(300):
@@ -140,9 +142,7 @@ def crowd_rate(data: Path, session: Session, video: Path) -> tuple[float, float]
 
 def memory_mb(video: Path, session: Session) -> list[int]:
     """At every 20,000th of 100,000 frames."""
-    endless = _recording(
-        lambda: chain.from_iterable(video_pictures(v, v) for v in repeat(str(video)))
-    )
+    endless = _recording(lambda: chain.from_iterable(map(clips.pictures_of, repeat(video))))
     results = islice(session.watch(endless), 100_000)
     return [round(resident_mb()) for result in results if result.frame.index % 20_000 == 19_999]
 

@@ -1,11 +1,18 @@
 """The webcam clips: joined into one video, with each person enrolled from their first clip."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from cascades.arrays import Array
 from enroll.video import video_frames
 from live_recog import Session, open_gallery
 from live_recog.video.writer import VideoWriter
+
+
+def pictures_of(video: Path) -> Iterator[Array]:
+    with video_frames(str(video), video.name) as (frames, _):
+        yield from frames
 
 
 def clips_by_person(data: Path) -> dict[str, list[Path]]:

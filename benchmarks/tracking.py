@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from benchmarks import accuracy, clips, one_room
+from benchmarks.clips import pictures_of
 from benchmarks.tally import data_folder, names_in
 from cascades.arrays import Array
 from live_recog import Session
-from live_recog.video.recorded import video_pictures
 
 
 def joined(data: Path, session: Session, video: Path) -> dict[str, float]:
@@ -53,7 +53,7 @@ def dissolves(session: Session, stills: dict[str, Array]) -> Counter[str]:
 
 def _centred(clip: Path, session: Session) -> Array:
     """The first frame's face, in the middle of a small grey picture."""
-    frame = next(video_pictures(str(clip), clip.name))
+    frame = next(pictures_of(clip))
     x, y, width, height = session.identify(frame)[0].box
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     return cv2.getRectSubPix(grey, (240, 200), (x + width / 2, y + height / 2))

@@ -9,7 +9,7 @@ from cascades.arrays import Array
 from cascades.pose import Pose
 
 _USUAL_MIN_FACE_PX = 48  # below this there is too little to recognise
-_MAX_FACES_ACROSS = 40
+_MAX_FACES_ACROSS = 84  # so that a 12-megapixel photo is searched down to that size
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cascades.aligner import shipped_aligner
 from cascades.arrays import Array
-from cascades.detection import Detection, Detector, min_face_px
+from cascades.detection import Detection, Detector, min_face_px, shrink
 from cascades.face import Face
 from cascades.haar import HaarDetector
 from cascades.pose import Pose
@@ -26,6 +26,8 @@ _SIDE_ON = np.array([0, 0, 0.3, 0, 0])  # marks a face that cannot be aligned as
 
 # The smallest face that a search is for, in multiples of the usual. Small ones cost the most.
 _QUICK_SIZE, _LAST_SIZE = 1.3, 0.6
+_RARE_FACES_ACROSS = 40  # in a large picture, the later searches go no finer
+_TURNED_FACE_PX = 48  # a large picture is shrunk before it is turned
 _LEANING_BESIDE = 0.6  # of the largest face's width: the same, for a leaning face beside it
 # How crops are usually framed (brows to chin, a detector's box, the whole head): the face's width
 # in picture widths, and how far its centre is below the middle in picture heights.
@@ -44,19 +46,47 @@ class FaceFinder:
         """Every candidate in a still picture, largest first.
 
         A quick upright search is enough when it finds one sure face, unless `thorough`. Leaning
-        faces are searched for next. With still no sure face, so are small ones and profiles.
+        faces are searched for next. With still no good face, the picture is tried the other ways
+        up, and then for small faces and profiles.
         """
         usual, detect, tilts = min_face_px(grey.shape), self.detector.detect, self.detector.tilts
         faces = [] if thorough else self.settle(grey, detect(grey, _QUICK_SIZE * usual, quick=True))
         if len(_sure(faces)) != 1:
             faces = self.settle(grey, detect(grey, usual), faces)
-        smallest = max([usual, *(_LEANING_BESIDE * face.pose.width for face in _sure(faces))])
+        coarse = max(usual, max(grey.shape) / _RARE_FACES_ACROSS)
+        smallest = max([coarse, *(_LEANING_BESIDE * face.pose.width for face in _sure(faces))])
         for tilt in tilts:
             faces = self.settle(grey, detect(grey, smallest, tilt, bool(_sure(faces))), faces)
+        if not any(face.fit > _CLEAR_FIT for face in faces):
+            faces = self._other_way_up(grey, coarse, faces) or faces
         if not _sure(faces):
-            hits = detect(grey, _LAST_SIZE * usual) + self.detector.profiles(grey, usual)
+            hits = detect(grey, _LAST_SIZE * coarse) + self.detector.profiles(grey, coarse)
             faces = self.settle(grey, hits, faces)
         return sorted(faces, key=lambda face: -face.pose.width)
+
+    def _other_way_up(self, grey: Array, smallest_px: float, upright: list[Face]) -> list[Face]:
+        """The faces of a picture that lies on its side or head, if one of them is sure and fits
+        better than any that is `upright`.
+        """
+        small = shrink(grey, scale := min(_TURNED_FACE_PX / smallest_px, 1.0))
+        best_fit, best = max([SURE_FIT, *(face.fit for face in upright)]), []
+        for quarters in (1, 2, 3):
+            turned, back = np.ascontiguousarray(np.rot90(small, quarters)), 1j**quarters
+            middle, turned_middle = (complex(*each.shape[::-1]) / 2 for each in (small, turned))
+            hits = [
+                Detection(
+                    Pose(
+                        (middle + (hit.pose.centre - turned_middle) * back) / scale,
+                        hit.pose.axis * back / scale,
+                    ),
+                    faint=True,
+                )
+                for hit in self.detector.detect(turned, smallest_px * scale, quick=True)
+            ]
+            faces = _sure(self.settle(grey, hits))
+            if (fit := max([0.0, *(face.fit for face in faces)])) > best_fit:
+                best_fit, best = fit, faces
+        return best
 
     def whole(self, grey: Array) -> Face:
         """The face in a picture that is already one tight face."""

@@ -14,6 +14,7 @@ from cascades.arrays import Array
 from cascades.detection import Detection, shrink
 from cascades.errors import LiveRecogError
 from cascades.pose import Pose
+from cascades.trust import tls_context
 
 MODEL_URL = (
     "https://huggingface.co/opencv/face_detection_yunet/resolve/main/"
@@ -82,7 +83,7 @@ def downloaded_model(url: str = MODEL_URL, sha256: str = MODEL_SHA256) -> Path:
         return path
     remedy = "Fetch it from opencv/face_detection_yunet on huggingface.co, and use --yunet-model."
     try:
-        with urllib.request.urlopen(url, timeout=20) as response:
+        with urllib.request.urlopen(url, timeout=20, context=tls_context()) as response:
             content = response.read(_MAX_MODEL_BYTES)
         if hashlib.sha256(content).hexdigest() != sha256:
             raise LiveRecogError(f"The downloaded YuNet model has the wrong checksum. {remedy}")

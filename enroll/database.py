@@ -20,6 +20,11 @@ CURRENT = "(expires IS NULL OR expires > (julianday('now') - 2440587.5) * 86400)
 _BUSY_TIMEOUT_S = 30.0
 
 
+def sqlite_uri(file_uri: str) -> str:
+    """SQLite refuses file://server/share, and takes the server as the start of the path."""
+    return file_uri if file_uri.startswith("file:///") else file_uri.replace("//", "////", 1)
+
+
 class Database:
     """A gallery file that has been checked. It is not created until something is written."""
 
@@ -103,7 +108,7 @@ class Database:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.absolute().as_uri()}?mode=rw"
+        address = f"{sqlite_uri(self.path.absolute().as_uri())}?mode=rw"
         with closing(
             sqlite3.connect(address, uri=True, timeout=_BUSY_TIMEOUT_S, isolation_level=None)
         ) as database:

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import cv2
 
@@ -15,6 +16,7 @@ _TIMEOUT_MS = 5000  # OpenCV's own is 30 s, and can only be changed at opening
 _MOST_BAD_FRAMES, _LONGEST_SKIP_S = 2000, 1.0  # passed over, in search of a readable one
 # A file's count of its frames is an estimate, and includes any that an editor has trimmed.
 _FEWEST_OF_LISTED = 0.9
+_LONGEST_FRAME_S = 3600.0  # a longer step in the time stamps is a fault in them
 _log = logging.getLogger("live_recog.video")
 
 
@@ -25,12 +27,18 @@ class DamagedVideo(LiveRecogError):
 def silence_opencv() -> None:
     """OpenCV and FFmpeg print what they fail to open, and a stream's URL may hold a password."""
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # it moved there in OpenCV 4.13
 
 
 def open_video(address: str, threads: int = 0) -> cv2.VideoCapture:
     """A file or a stream. Check `isOpened()`. With 0 `threads`, FFmpeg takes one a core."""
+    if not cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG):
+        raise LiveRecogError(
+            'This build of OpenCV cannot play video. Run: pip install "opencv-python==4.12.*"'
+        )
     silence_opencv()
+    # Otherwise a camera that is slow to open holds up the opening of every other.
+    os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = "1"
     timeouts = [
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
         _TIMEOUT_MS,
@@ -50,35 +58,73 @@ def frame_rate(capture: cv2.VideoCapture) -> float:
     return fps if 0 < fps <= 480 else 30.0
 
 
+def stretched(picture: Array, wider: float) -> Array:
+    """With each pixel made that many times wider than it is tall. No side is made shorter."""
+    if abs(wider - 1) < 0.02:
+        return picture
+    return cv2.resize(picture, None, fx=max(wider, 1), fy=max(1 / wider, 1))
+
+
+class Video:
+    """A capture that honours the aspect tag, which OpenCV only reports."""
+
+    def __init__(self, address: str, threads: int = 0) -> None:
+        self.capture = capture = open_video(address, threads)
+        self.is_open = capture.isOpened()
+        wide, tall = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+        self._wider = wide / tall if 0 < tall / 8 <= wide <= 8 * tall else 1.0
+        if capture.get(cv2.CAP_PROP_ORIENTATION_META) in (90, 270):
+            self._wider = 1 / self._wider
+
+    def read(self) -> tuple[bool, Array]:
+        readable, picture = self.capture.read()
+        return readable, stretched(picture, self._wider) if readable else picture
+
+    def release(self) -> None:
+        self.capture.release()
+
+
+class Timed(NamedTuple):
+    picture: Array
+    time_s: float
+
+
 @contextmanager
-def video_frames(
+def timed_frames(
     address: str, shown_as: str, threads: int = 0
-) -> Iterator[tuple[Iterator[Array], float]]:
-    """A finite video's BGR frames, and its frame rate. Damaged frames are passed over."""
-    capture = open_video(address, threads)
+) -> Iterator[tuple[Iterator[Timed], float]]:
+    """A finite video's BGR frames at their own times, and its frame rate. Damaged frames are passed
+    over.
+    """
+    video = Video(address, threads)
+    capture, fps = video.capture, frame_rate(video.capture)
 
     def read_on() -> tuple[Array | None, int]:
         """The next picture, if any, and how many reads failed before it."""
         until = time.monotonic() + _LONGEST_SKIP_S
         for failures in range(_MOST_BAD_FRAMES):
-            readable, picture = capture.read()
+            readable, picture = video.read()
             if readable:
                 return picture, failures
             if time.monotonic() > until:
                 break
         return None, 0
 
-    def frames(picture: Array | None, lost: int) -> Iterator[Array]:
+    def frames(picture: Array | None, lost: int) -> Iterator[Timed]:
         count, listed = 0, capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        time_s, stamp_s = 0.0, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         while picture is not None:
-            yield picture
+            yield Timed(picture, time_s)
             picture, failures = read_on()
             count, lost = count + 1, lost + failures
+            # A bare stream has no time stamps, and those of joined files start again.
+            before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            time_s += stamp_s - before_s if 0 < stamp_s - before_s < _LONGEST_FRAME_S else 1 / fps
         if lost:
             raise DamagedVideo(
                 f"{shown_as} is damaged: {lost} of its frames could not be read. Copy it again."
             )
-        if count < _FEWEST_OF_LISTED * listed - 1:
+        if max(count, time_s * fps) < _FEWEST_OF_LISTED * listed - 1:
             _log.warning(
                 "%s lists %d frames, but has %d. It may be cut off or damaged.",
                 shown_as,
@@ -90,6 +136,13 @@ def video_frames(
         first, lost = read_on()
         if first is None:
             raise LiveRecogError(f"{shown_as} is not a video that can be played. Check the file.")
-        yield frames(first, lost), frame_rate(capture)
+        yield frames(first, lost), fps
     finally:
-        capture.release()
+        video.release()
+
+
+@contextmanager
+def video_frames(address: str, shown_as: str) -> Iterator[tuple[Iterator[Array], float]]:
+    """The same, without their times."""
+    with timed_frames(address, shown_as) as (frames, fps):
+        yield (frame.picture for frame in frames), fps

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from itertools import count
 from typing import Self
 
@@ -15,13 +16,15 @@ from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult
 from live_recog.tracking.tracker import Tracker
+from live_recog.video.flicker import Flicker
 from live_recog.video.frame import Frame, Source
+from live_recog.video.settings import Scene
 
 _PATIENCE_S = 0.03  # how long a live frame waits for its own labels
 
 
 class Listener:
-    """Hears what a pipeline finds. Override either method. Both hold up the next frame."""
+    """Hears what a pipeline finds. Override any method. Each holds up the next frame."""
 
     finished = False
     """Set it to end the run, as the window does when it is closed."""
@@ -32,6 +35,9 @@ class Listener:
     def on_event(self, event: Event) -> None:
         """Called for each arrival, departure and withdrawal."""
 
+    def on_end(self, camera: str) -> None:
+        """Called when one of several cameras has ended or failed."""
+
 
 class Pipeline:
     """Use it from one thread at a time. Closing it makes everyone who is still here depart."""
@@ -41,14 +47,17 @@ class Pipeline:
         analyser: FaceAnalyser,
         recogniser: Callable[[], Recogniser],
         camera: str,
-        listeners: Sequence[Listener] = (),
-        allow_pictures: bool = False,
-        visit_numbers: Iterator[int] | None = None,
+        listeners: Sequence[Listener],
+        allow_pictures: bool,
+        visit_numbers: Iterator[int],
+        scene: Scene,
     ) -> None:
         """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
-        self._recogniser, self._listeners = recogniser, listeners
+        self.camera, self._recogniser, self._listeners = camera, recogniser, listeners
+        self._flicker = Flicker()
+        self._last: FrameResult | None = None
         self._tracker, self._presence = (
-            Tracker(analyser, camera, allow_pictures),
+            Tracker(analyser, camera, allow_pictures, scene),
             Presence(visit_numbers),
         )
         self._indices, self._began = count(), time.monotonic()
@@ -78,10 +87,30 @@ class Pipeline:
     def play(self, source: Source) -> Generator[FrameResult, None, None]:
         """Label a source's frames, until it ends or a listener has finished. Then it closes."""
         with self:
-            for result in self._keeping_up(source) if source.live else map(self._label, source):
-                yield self._announce(result)
-                if any(listener.finished for listener in self._listeners):
+            for result in self.labelled(source):
+                yield self.announce(result)
+                if self.finished:
                     return
+
+    def labelled(self, source: Source) -> Iterator[FrameResult]:
+        """The first half of `play`, which may run on another thread than `announce` does."""
+        return self._keeping_up(source) if source.live else map(self._label, source)
+
+    def announce(self, result: FrameResult) -> FrameResult:
+        self._tell(self._presence.update(result))
+        for listener in self._listeners:
+            listener.on_frame(result)
+        return result
+
+    def end(self) -> None:
+        """Its source has ended, while others go on."""
+        self.close()
+        for listener in self._listeners:
+            listener.on_end(self.camera)
+
+    @property
+    def finished(self) -> bool:
+        return any(listener.finished for listener in self._listeners)
 
     def close(self) -> None:
         self._tell(self._presence.finish())
@@ -96,11 +125,14 @@ class Pipeline:
         return time.monotonic() - self._began
 
     def _feed(self, frame: Frame) -> FrameResult:
-        return self._announce(self._label(frame))
+        return self.announce(self._label(frame))
 
     def _label(self, frame: Frame) -> FrameResult:
+        if self._flicker.is_unlit(frame.grey) and self._last and not frame.notice:
+            return replace(self._last, frame=frame)
         with one_blas_thread():
-            return self._tracker.update(frame, self._recogniser())
+            self._last = self._tracker.update(frame, self._recogniser())
+        return self._last
 
     def _keeping_up(self, source: Source) -> Iterator[FrameResult]:
         """If labelling falls behind, the newest frame goes out with the labels that still fit."""
@@ -115,12 +147,6 @@ class Pipeline:
                     if wait([working], _PATIENCE_S).done:
                         latest, working = working.result(), None
                 yield self._tracker.carry_over(latest, frame)
-
-    def _announce(self, result: FrameResult) -> FrameResult:
-        self._tell(self._presence.update(result))
-        for listener in self._listeners:
-            listener.on_frame(result)
-        return result
 
     def _tell(self, events: Iterable[Event]) -> None:
         for event in events:

@@ -19,8 +19,7 @@ from live_recog.eigenfaces.calibration import confidence
 from live_recog.eigenfaces.features import pixels
 from live_recog.recognition.decision import Decision, Reason
 from live_recog.video.frame import Frame
-
-DEFAULT_CAMERA = "camera"
+from live_recog.video.settings import DEFAULT_CAMERA
 
 
 class Label(StrEnum):
@@ -89,6 +88,8 @@ class Sighting:
     """In video: True after a sign of life, False for what seems to be a picture, else None."""
     awaits_life: bool = False
     """Whether it does not count as a visitor yet, since pictures are not allowed."""
+    lineage: int | None = field(default=None, repr=False, compare=False)
+    """The first of the tracks that this head has been on, since a turn can split a track."""
 
     @classmethod
     def of(

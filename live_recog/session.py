@@ -32,10 +32,11 @@ from live_recog.recognition.model import PARTS, Features, shipped_model
 from live_recog.recognition.recogniser import Recogniser, checked_strictness
 from live_recog.recognition.refitter import Refitter
 from live_recog.recognition.roster_enrolment import RosterRow, enroll_roster
-from live_recog.results import DEFAULT_CAMERA, FrameResult, Sighting
+from live_recog.results import FrameResult, Sighting
 from live_recog.video.frame import Source
 from live_recog.video.given import GivenFrames
 from live_recog.video.opening import open_source
+from live_recog.video.settings import DEFAULT_CAMERA, Scene
 
 
 class Session:
@@ -148,7 +149,12 @@ class Session:
 
         return in_parallel(identify, _each(photos))
 
-    def tracker(self, camera: str = DEFAULT_CAMERA, listeners: Sequence[Listener] = ()) -> Pipeline:
+    def tracker(
+        self,
+        camera: str = DEFAULT_CAMERA,
+        listeners: Sequence[Listener] = (),
+        scene: Scene | None = None,
+    ) -> Pipeline:
         """For your own loop: pass each frame to its `update`. Make one for each camera."""
         self.refitter.fresh()
         return Pipeline(
@@ -158,6 +164,7 @@ class Session:
             listeners,
             self.allow_pictures,
             self._visit_numbers,
+            scene or Scene(),
         )
 
     def watch(

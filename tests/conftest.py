@@ -25,6 +25,7 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("LIVE_RECOG_GALLERY", str(tmp_path / "gallery.db"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "local"))
     monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path.parent / "matplotlib"))
     for name in ("DISPLAY", "LIVE_RECOG_TOKEN", "LIVE_RECOG_MQTT"):
         monkeypatch.delenv(name, raising=False)

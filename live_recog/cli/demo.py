@@ -26,6 +26,7 @@ def demo(
     from live_recog.cli.playback import LabelledVideo, play
     from live_recog.demo.scene import CAST, QUEUE, enroll_cast, scene
     from live_recog.pipeline import Listener
+    from live_recog.video.settings import CameraSettings
     from live_recog.window.screen import has_screen
 
     windowed = not headless and has_screen()
@@ -40,7 +41,12 @@ def demo(
             from live_recog.video.replay import as_camera
 
             camera = stack.enter_context(closing(as_camera(scene(QUEUE))))
-            serve(session, camera, Listening(port=port), not (no_browser or headless))
+            serve(
+                session,
+                {CameraSettings("demo"): camera},
+                Listening(port=port),
+                not (no_browser or headless),
+            )
             return
         source = stack.enter_context(closing(scene(paced=windowed)))
         listeners: list[Listener] = [LabelledVideo(video, source.fps, stack)] if video else []
@@ -48,7 +54,7 @@ def demo(
             from live_recog.window.window import Window
 
             listeners.append(stack.enter_context(closing(Window(session, False, panel=True))))
-        summary = play(session, source, listeners)
+        summary = play(session, {CameraSettings("demo"): source}, listeners)
     say(summary)
     if video:
         say(f"Wrote {video.shown.absolute()}")

@@ -44,6 +44,7 @@ def enroll(
         bool, Option("--yes", help="Add to an existing name even if the face is plainly another.")
     ] = False,
     source: options.SourceText = "0",
+    rotate: options.Rotate = 0,
     headless: options.Headless = False,
 ) -> None:
     """Add a person, from the camera or from photos and videos."""
@@ -80,7 +81,9 @@ def enroll(
         enrolments = [_settled(enrolment, add)]
     else:
         name = tidy_name(name or "")
-        keep = partial(session.add_snapshots, name, _from_camera(session, name, source, headless))
+        keep = partial(
+            session.add_snapshots, name, _from_camera(session, name, source, rotate, headless)
+        )
         enrolments = [_settled(keep(confirmed=yes), keep)]
     for enrolment in enrolments:
         _report(enrolment)
@@ -132,16 +135,21 @@ def _report(enrolment: "Enrolment") -> None:
         )
 
 
-def _from_camera(session: "Session", name: str, source: str, headless: bool) -> "list[Portrait]":
+def _from_camera(
+    session: "Session", name: str, source: str, rotate: int, headless: bool
+) -> "list[Portrait]":
     from live_recog.recognition.guided_capture import capture_of, guide
-    from live_recog.video.opening import camera_device, open_source
+    from live_recog.video.opening import camera_device, open_camera
+    from live_recog.video.settings import CameraSettings
     from live_recog.window.screen import ESCAPE, Screen, has_screen
     from live_recog.window.view import draw_guidance
 
     session.gallery.check_lasting(name)
     capture, said = capture_of(None, session.analyser), ""
     with ExitStack() as stack:
-        opened = stack.enter_context(closing(open_source(source, "camera")))
+        opened = stack.enter_context(
+            closing(open_camera(CameraSettings(source, rotate=rotate), "camera"))
+        )
         screen = stack.enter_context(closing(Screen())) if not headless and has_screen() else None
         for result in stack.enter_context(closing(session.watch(opened))):
             guidance = guide(capture, result, session.analyser, name)

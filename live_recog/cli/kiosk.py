@@ -1,6 +1,6 @@
 """The kiosk command."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,13 +16,10 @@ if TYPE_CHECKING:
 @options.with_session("features")
 def kiosk(
     session: "Session",
-    source: Annotated[
-        str,
-        Option(
-            metavar="0|DEVICE|FILE|FOLDER|URL|browser",
-            help="With browser, each device that shows the page is a camera.",
-        ),
-    ] = "0",
+    sources: options.Sources = None,
+    config: options.Config = None,
+    rotate: options.Rotate = 0,
+    aspect: options.Aspect = None,
     host: Annotated[
         str, Option(help="Any other address is served over HTTPS, and needs the printed links.")
     ] = "127.0.0.1",
@@ -37,20 +34,25 @@ def kiosk(
     record_visits: options.RecordVisits = False,
     mqtt: options.Mqtt = None,
 ) -> None:
-    """Serve a full-screen page where visitors are greeted and can add themselves."""
+    """Serve a full-screen page where visitors are greeted and can add themselves.
+
+    With --source browser, each device that shows the page is a camera.
+    """
+    from live_recog.cli.sources import chosen_cameras, open_cameras
     from live_recog.kiosk.keys import Certificate
     from live_recog.kiosk.serving import Listening, serve
-    from live_recog.video.opening import open_source
 
     if (tls_key and not tls_cert) or (tls_cert and no_tls):
         raise LiveRecogError("Give --tls-cert with its --tls-key, or --no-tls, or neither.")
     certificate = Certificate(tls_cert, tls_key or tls_cert).checked() if tls_cert else None
     listening = Listening(host, port, not no_tls, certificate, public_url)
+    cameras = chosen_cameras(sources, config, rotate, aspect)
+    fixed = [camera for camera in cameras if camera.source != "browser"]
     with ExitStack() as stack:
-        camera = (
-            None
-            if source == "browser"
-            else stack.enter_context(closing(open_source(source, "camera")))
+        opened = open_cameras(stack, fixed, "camera")
+        listeners = options.open_event_listeners(
+            stack, session, record_visits, mqtt, fixed, f"kiosk {port}"
         )
-        listeners = options.open_event_listeners(stack, session, record_visits, mqtt)
-        serve(session, camera, listening, not no_browser, listeners, record_visits)
+        serve(
+            session, opened, listening, not no_browser, listeners, record_visits, fixed != cameras
+        )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from enroll.gallery import Gallery
     from live_recog.pipeline import Listener
     from live_recog.session import Session
+    from live_recog.video.settings import CameraSettings
 
 
 class DetectorName(StrEnum):
@@ -32,6 +33,19 @@ GalleryFile = Annotated[
 SourceText = Annotated[
     str, Option(metavar="0|DEVICE|FILE|FOLDER|URL", help="Where the frames come from.")
 ]
+Sources = Annotated[
+    list[str] | None,
+    Option(
+        "--source",
+        metavar="0|DEVICE|FILE|FOLDER|URL",
+        help="Where frames come from. Repeat it for several. Default: 0.",
+    ),
+]
+Config = Annotated[Path | None, Option(metavar="FILE", help="A TOML file of named cameras.")]
+Rotate = Annotated[
+    int, Option(metavar="90|180|270", show_default=False, help="Turn the picture clockwise.")
+]
+Aspect = Annotated[str | None, Option(metavar="W:H", help="The true shape of a squeezed picture.")]
 Cropped = Annotated[bool, Option("--cropped", help="Each picture is already one tight face.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file, whatever it is.")]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
@@ -113,7 +127,12 @@ def with_session(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
 
 
 def open_event_listeners(
-    stack: ExitStack, session: "Session", record_visits: bool, mqtt: str | None
+    stack: ExitStack,
+    session: "Session",
+    record_visits: bool,
+    mqtt: str | None,
+    cameras: "list[CameraSettings]",
+    program: str = "",
 ) -> "list[Listener]":
     from live_recog.events.mqtt import MqttPublisher
     from live_recog.events.visit_log import VisitLog
@@ -122,7 +141,7 @@ def open_event_listeners(
     if record_visits:
         listeners.append(stack.enter_context(closing(VisitLog(session.gallery))))
     if mqtt:
-        listeners.append(stack.enter_context(closing(MqttPublisher(mqtt))))
+        listeners.append(stack.enter_context(closing(MqttPublisher(mqtt, cameras, program))))
     return listeners
 
 

@@ -1,9 +1,10 @@
-"""Playing a source for `run` and `demo`, with the listeners that write its results."""
+"""Playing sources for `run` and `demo`, with the listeners that write its results."""
 
 import json
 import sys
 import time
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import TextIO
 
@@ -14,13 +15,19 @@ from live_recog.overlay.labels import draw_result
 from live_recog.pipeline import Listener
 from live_recog.results import FrameResult
 from live_recog.session import Session
+from live_recog.several import play_together
 from live_recog.video.frame import Source
+from live_recog.video.settings import CameraSettings
 from live_recog.video.writer import VideoWriter
 
 
 class EventLines(Listener):
+    def __init__(self, with_camera: bool) -> None:
+        self._with_camera = with_camera
+
     def on_event(self, event: Event) -> None:
-        print(f"{event.time:%H:%M:%S}  {event.kind:9}  {event.name or '(stranger)'}", flush=True)
+        who = (event.name or "(stranger)") + f"  at {event.camera}" * self._with_camera
+        print(f"{event.time:%H:%M:%S}  {event.kind:9}  {who}", flush=True)
 
 
 class JsonLines(Listener):
@@ -57,10 +64,13 @@ class LabelledVideo(Listener):
             self._stack.callback(files.pop_all().close)
 
 
-def play(session: Session, source: Source, listeners: list[Listener]) -> str:
-    """Until the source ends or the window is closed. Returns a line that sums it up."""
+def play(
+    session: Session, cameras: Mapping[CameraSettings, Source], listeners: list[Listener]
+) -> str:
+    """Until the sources end or the window is closed. Returns a line that sums it up."""
     began, frames, names = 0.0, 0, Counter[str]()
-    with closing(session.tracker(listeners=listeners).play(source)) as results:
+    pipelines = [session.tracker(each.name, listeners, each.scene) for each in cameras]
+    with closing(play_together(list(zip(pipelines, cameras.values(), strict=True)))) as results:
         for result in results:
             began = began or time.perf_counter()  # the first frame waits for start-up
             frames += 1

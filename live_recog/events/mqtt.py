@@ -1,92 +1,74 @@
-"""Publishing events to an MQTT broker."""
+"""Publishing events, and each camera's state, to an MQTT broker."""
 
 import json
-import logging
+import re
 import socket
 import threading
-from contextlib import suppress
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterable, Sequence
 
-from cascades.errors import LiveRecogError
+from live_recog.events.broker import Broker, broker_address
+from live_recog.events.home_assistant import Device, Message, short_hash
 from live_recog.events.presence import Event
 from live_recog.pipeline import Listener
-
-_log = logging.getLogger(__name__)
-_PORTS = {"mqtt": 1883, "mqtts": 8883}
-_CONNECT_S = 5.0
-_MOST_QUEUED = 10_000  # events kept while the broker is away
+from live_recog.results import FrameResult
+from live_recog.video.frame import Frame
+from live_recog.video.settings import CameraSettings
 
 
 class MqttPublisher(Listener):
-    """Events go to TOPIC/events, and online or offline to TOPIC/status. Close it after."""
+    """Safe to share between threads. Close it after."""
 
-    def __init__(self, url: str) -> None:
-        try:
-            from paho.mqtt import client as paho
-            from paho.mqtt.enums import CallbackAPIVersion
-        except ImportError:
-            raise LiveRecogError(
-                "--mqtt needs one more package. Run: pip install paho-mqtt"
-            ) from None
-        bad_url = LiveRecogError(
-            "The MQTT address is not valid. Use mqtt://[USER:PASSWORD@]HOST[:PORT][/TOPIC]."
-        )
-        try:
-            parts = urlsplit(url)
-            port = parts.port or _PORTS[parts.scheme]
-        except (ValueError, KeyError):
-            raise bad_url from None
-        self.topic = unquote(parts.path.strip("/")) or f"live-recog/{socket.gethostname()}"
-        if (
-            not parts.hostname
-            or parts.scheme not in _PORTS
-            or parts.fragment
-            or set("+#@") & set(self.topic)
-        ):
-            raise bad_url
-        self._answered, self._refusal, self._closing = threading.Event(), "no answer", False
-        self._client = client = paho.Client(CallbackAPIVersion.VERSION2)
-        if parts.username:
-            client.username_pw_set(unquote(parts.username), unquote(parts.password or ""))
-        if parts.scheme == "mqtts":
-            client.tls_set()
-        client.will_set(f"{self.topic}/status", "offline", qos=1, retain=True)
-        client.max_queued_messages_set(_MOST_QUEUED)
-        client.reconnect_delay_set(1, 10)
-        client.on_connect, client.on_disconnect = self._connected, self._disconnected
-        try:
-            client.connect(parts.hostname, port)
-            client.loop_start()
-            self._answered.wait(_CONNECT_S)
-        except (OSError, ValueError) as error:
-            self._refusal = str(error)
-        if self._refusal:
-            self.close()
-            raise LiveRecogError(
-                f"Cannot use the MQTT broker at {parts.hostname}:{port} ({self._refusal}). "
-                "Check the address, user name and password."
-            )
+    def __init__(self, url: str, cameras: Sequence[CameraSettings] = (), program: str = "") -> None:
+        """`program` tells apart two on one host that have the same cameras."""
+        (parts, topic), host = broker_address(url), socket.gethostname()
+        self._identities = {camera.name: _identity(camera) for camera in cameras}
+        own = short_hash(host, topic, program, *sorted(self._identities.values()))
+        self._topic = topic or f"live-recog/{host}"
+        self._status_topic = f"{topic or f'live-recog/{host}-{own}'}/status"
+        self._devices: dict[str, Device] = {}
+        self._lock, self._is_stale = threading.Lock(), False
+        self._broker = Broker(parts, f"liverecog{own}", self._status_topic)
+        self._broker.start(self._note_connection)
+
+    def on_frame(self, result: FrameResult) -> None:
+        with self._lock:
+            device, is_working = self._device(result.camera), result.frame.notice is None
+            if device.is_working != is_working:
+                device.is_working = is_working
+                self._send([device.availability()])
+            if self._is_stale:
+                self._is_stale = False
+                self._send(sent for each in self._devices.values() for sent in each.all_messages())
+
+    def on_end(self, camera: str) -> None:
+        self.on_frame(FrameResult(Frame.blank(0, 0, "It has ended."), (), camera=camera))
 
     def on_event(self, event: Event) -> None:
-        self._client.publish(f"{self.topic}/events", json.dumps(event.to_json()), qos=1)
+        with self._lock:
+            self._broker.publish(f"{self._topic}/events", json.dumps(event.to_json()))
+            self._send(self._device(event.camera).hear(event))
 
     def close(self) -> None:
-        self._closing = True
-        if self._client.is_connected():
-            with suppress(RuntimeError, ValueError):  # the broker may go away just now
-                self._client.publish(f"{self.topic}/status", "offline", 1, True).wait_for_publish(2)
-        self._client.disconnect()
-        self._client.loop_stop()
+        self._broker.close()
 
-    def _connected(
-        self, client: Any, _data: Any, _flags: Any, reason: Any, _properties: Any
-    ) -> None:
-        self._refusal = str(reason) if reason.is_failure else ""
-        if not self._refusal:
-            client.publish(f"{self.topic}/status", "online", qos=1, retain=True)
-        self._answered.set()
+    def _note_connection(self) -> None:
+        """The states go with the next frame, behind older ones that the client sends again."""
+        self._is_stale = True
 
-    def _disconnected(self, *_: Any) -> None:
-        if not self._closing and not self._refusal:
-            _log.warning("The MQTT broker is away. Events are kept until it is back.")
+    def _device(self, name: str) -> Device:
+        if name not in self._devices:
+            identity = self._identities.get(name, name)
+            self._devices[name] = Device(name, identity, self._topic, self._status_topic)
+            self._send(self._devices[name].all_messages())
+        return self._devices[name]
+
+    def _send(self, messages: Iterable[Message]) -> None:
+        """Only the latest state matters, so states do not wait for a broker that is away."""
+        for message in messages:
+            if self._broker.is_connected or not message.retained:
+                self._broker.publish(*message)
+
+
+def _identity(camera: CameraSettings) -> str:
+    """A camera with no name of its own is known by its source, less any login."""
+    return camera.name if camera.is_configured else re.sub("//.*@", "//", camera.source)

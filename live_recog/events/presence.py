@@ -1,5 +1,6 @@
 """Arrivals and departures, from labelled frames."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,7 +9,9 @@ from itertools import count
 from typing import Literal
 
 from live_recog.recognition.decision import Reason
-from live_recog.results import DEFAULT_CAMERA, FrameResult, Label, Sighting
+from live_recog.results import FrameResult, Label, Sighting
+from live_recog.video.frame import Frame
+from live_recog.video.settings import DEFAULT_CAMERA
 
 ABSENCE_S = 8.0
 """Someone who is out of view for this long has left. A glance away does not end a visit."""
@@ -16,7 +19,9 @@ ABSENCE_S = 8.0
 Kind = Literal["arrival", "departure", "withdrawal"]
 
 _STRANGER_AFTER_S = 2.0  # of being seen unknown; a member's first second often is
-_LONGEST_FRAME_S = 0.5  # a longer gap between two sightings is not time in view
+_PASSING_S = 0.2  # of being seen unknown, for one who then leaves
+_PASSED_S = 1.0  # out of view, before such a passer-by is announced
+_LONGEST_FRAME_S = 1.0
 REMEMBERED_VISITS = 64  # that have ended, since a correction may come after its face has left
 
 
@@ -29,6 +34,8 @@ class Event:
     """The same on a visit's arrival and its departure."""
     time: datetime
     camera: str = DEFAULT_CAMERA
+    confidence: float | None = None
+    """The highest so far that the name is right. None for a stranger."""
 
     def to_json(self) -> dict[str, object]:
         when = self.time.isoformat(timespec="milliseconds")
@@ -38,6 +45,7 @@ class Event:
             "visit": self.visit,
             "time": when,
             "camera": self.camera,
+            "confidence": self.confidence and round(self.confidence, 4),
         }
 
 
@@ -50,16 +58,32 @@ class _Stay:
     person_id: int | None = None
     tracks: set[int | None] = field(default_factory=set)
     """Those that have had this name."""
+    lineages: set[int | None] = field(default_factory=set)
+    alive: bool = False
+    confidence: float | None = None
+    likely: set[str | None] = field(default_factory=set)
+    """For a stranger: the people whom it has been more likely than not to be."""
+
+    def note(self, face: Sighting, frame: Frame) -> None:
+        self.last_s, self.seen_at = frame.time_s, frame.captured_at
+        self.tracks.add(face.track)
+        self.lineages.add(face.lineage or face.track)
+        self.alive |= not face.awaits_life
+        if face.name:
+            self.confidence = max(self.confidence or 0, face.confidence or 0)
+        elif (face.score or 0) > 0:
+            self.likely.add(face.closest)
 
 
 class Presence:
-    """Who is here. People are known by name, and strangers by track."""
+    """Who is here. People are known by name, and strangers by the lineage of their track."""
 
     def __init__(self, numbers: Iterator[int] | None = None) -> None:
         """Cameras whose events go to one place share their visits' `numbers`."""
         self._stays: dict[str | int | None, _Stay] = {}
         self._ended: deque[tuple[str, _Stay]] = deque(maxlen=REMEMBERED_VISITS)
         self._numbers, self._camera = numbers or count(1), DEFAULT_CAMERA
+        self._before_s = 0.0  # the last frame's time
 
     def update(self, result: FrameResult) -> list[Event]:
         self._camera = result.camera
@@ -70,7 +94,7 @@ class Presence:
                 continue
             person_id = person.id if (person := result.people.get(face.name or "")) else None
             if face.name:
-                events += self._end([face.track])  # it was no stranger after all
+                events += self._end([face.lineage or face.track])  # it was no stranger after all
                 earlier = self._stays.get(face.name)
                 if earlier and earlier.person_id != person_id:  # forgotten, and enrolled again
                     events += self._end([face.name])
@@ -78,32 +102,48 @@ class Presence:
                 stay = self._stays[member]
                 stay.last_s, stay.seen_at = now, result.frame.captured_at
                 continue
-            who = face.name or face.track
+            who = face.name or face.lineage or face.track
             stay = self._stays.setdefault(who, _Stay(now, person_id=person_id))
-            stay.in_view_s += min(now - stay.last_s, _LONGEST_FRAME_S)
-            stay.last_s, stay.seen_at = now, result.frame.captured_at
-            stay.tracks.add(face.track)
-            settled = face.name or stay.in_view_s >= _STRANGER_AFTER_S
-            if stay.number is None and settled and not face.awaits_life:
-                stay.number = next(self._numbers)
-                events.append(self._event("arrival", who, stay))
+            if stay.last_s == self._before_s:
+                stay.in_view_s += min(now - stay.last_s, _LONGEST_FRAME_S)
+            stay.note(face, result.frame)
+            if face.name or stay.in_view_s >= _STRANGER_AFTER_S:
+                events += self._arrive(who, stay)
+        self._before_s = now
+        events += self._passers_by(now - _PASSED_S)
         return events + self._end([w for w, s in self._stays.items() if now - s.last_s > ABSENCE_S])
 
     def finish(self) -> list[Event]:
         """Everyone departs."""
-        return self._end(list(self._stays))
+        return self._passers_by(math.inf) + self._end(list(self._stays))
+
+    def _arrive(self, who: str | int | None, stay: _Stay) -> list[Event]:
+        if stay.number or not stay.alive:
+            return []
+        stay.number = next(self._numbers)
+        return [self._event("arrival", who, stay)]
+
+    def _passers_by(self, gone_since_s: float) -> list[Event]:
+        """Strangers who left too soon to have arrived, unless they may be someone who is here."""
+        return [
+            event
+            for who, stay in self._stays.items()
+            if not isinstance(who, str) and stay.likely.isdisjoint(self._stays)
+            if stay.in_view_s >= _PASSING_S and stay.last_s < gone_since_s
+            for event in self._arrive(who, stay)
+        ]
 
     def _member(self, face: Sighting, named: set[str | None]) -> str | None:
         """Whose unknown moment this is: someone who is here, but is on no other face just now.
 
-        Either its track has had their name, or it is a new track that may well be them.
+        Either its head has had their name, or it is a new track that may well be them.
         """
         if face.reason is not Reason.LOW_SCORE and not face.obstacle:
             return None
         for who, stay in self._stays.items():
             if isinstance(who, str) and who not in named:
                 likely = face.closest == who and (face.score or 0) > 0
-                if likely or face.track in stay.tracks:
+                if likely or (face.lineage or face.track) in stay.lineages:
                     return who
         return None
 
@@ -115,6 +155,7 @@ class Presence:
             for stay in current + [stay for who, stay in self._ended if who == name]:
                 if track in stay.tracks:
                     stay.tracks.remove(track)
+                    stay.lineages.discard(track)
                     if stay.number and not stay.tracks:
                         events += self._end([name] if stay in current else [])
                         events.append(self._event("withdrawal", name, stay))
@@ -127,7 +168,7 @@ class Presence:
 
     def _event(self, kind: Kind, who: str | int | None, stay: _Stay) -> Event:
         name, when = who if isinstance(who, str) else None, datetime.fromtimestamp(stay.seen_at)
-        return Event(kind, name, stay.number or 0, when.astimezone(), self._camera)
+        return Event(kind, name, stay.number or 0, when.astimezone(), self._camera, stay.confidence)
 
 
 def visit_events(results: Iterable[FrameResult]) -> Iterator[Event]:

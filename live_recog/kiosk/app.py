@@ -1,5 +1,6 @@
 """The web application: pages and API, behind the guard."""
 
+import mimetypes
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,8 @@ _STATUSES: dict[type, int] = {NotEnrolled: 404, NameTaken: 409, TooFast: 429, Ga
 
 
 def make_app(hub: Hub, access: Access, site: Site) -> ASGIApp:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which stops modules
+    mimetypes.add_type("text/css", ".css")
     # The interactive API pages are off, because they load their scripts from the network.
     app = FastAPI(
         title="live-recog", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None

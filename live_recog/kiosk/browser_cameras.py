@@ -38,6 +38,7 @@ class BrowserCameras:
     def __init__(self, open_station: Callable[[str], tuple[Station, Pipeline]]) -> None:
         self._open, self._lock = open_station, threading.Lock()
         self._cameras: dict[str, _Camera] = {}
+        self._noted_at = 0.0
 
     def stations(self) -> list[Station]:
         return [camera.station for camera in list(self._cameras.values())]
@@ -61,8 +62,11 @@ class BrowserCameras:
                 camera.heard_at = time.monotonic() - _SILENT_S
 
     def note_silences(self) -> None:
-        """Call it a few times a second, so that those at a sleeping tablet depart."""
-        for camera in list(self._cameras.values()):
+        """Call it often, so that those at a sleeping tablet depart."""
+        if time.monotonic() - self._noted_at < _SILENT_S / 8:
+            return
+        self._noted_at = time.monotonic()
+        for camera in [each for each in list(self._cameras.values()) if each.is_silent]:
             with camera.lock:
                 if camera.is_silent:
                     camera.pipeline.update_blind(f"{camera.station.name} is asleep or offline.")

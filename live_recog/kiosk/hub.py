@@ -13,6 +13,7 @@ from live_recog.kiosk.self_enrolment import SelfEnrolment
 from live_recog.kiosk.station import Station
 from live_recog.pipeline import Listener, Pipeline
 from live_recog.session import Session
+from live_recog.video.settings import Scene
 
 NO_BROWSER_YET = "No tablet has connected yet."
 
@@ -35,9 +36,9 @@ class Hub(Listener):
         self.fixed: dict[str, Station] = {}
         """The cameras that are not browsers."""
 
-    def add_camera(self, name: str) -> Pipeline:
+    def add_camera(self, name: str, scene: Scene | None = None) -> Pipeline:
         """Before the server starts. The caller feeds the pipeline."""
-        self.fixed[name], pipeline = self._open(name)
+        self.fixed[name], pipeline = self._open(name, scene)
         return pipeline
 
     def stations(self) -> list[Station]:
@@ -59,8 +60,10 @@ class Hub(Listener):
         """None tells each listener to hang up."""
         self.events.send(None)
 
-    def _open(self, name: str) -> tuple[Station, Pipeline]:
+    def _open(self, name: str, scene: Scene | None = None) -> tuple[Station, Pipeline]:
         station = Station(
             name, self.session.analyser.model, SelfEnrolment(self.session, self.claims, name)
         )
-        return station, self.session.tracker(name, [station, self.recent, self, *self._listeners])
+        return station, self.session.tracker(
+            name, [station, self.recent, self, *self._listeners], scene
+        )

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -21,9 +21,10 @@ from live_recog.kiosk.guard import LOOPBACK, Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.keys import ANY_ADDRESS, Certificate, own_certificate, screen_key
 from live_recog.pipeline import Listener
-from live_recog.results import DEFAULT_CAMERA
 from live_recog.session import Session
+from live_recog.several import play_together
 from live_recog.video.frame import Source
+from live_recog.video.settings import CameraSettings
 from live_recog.window.screen import has_screen
 
 
@@ -40,13 +41,14 @@ class Listening:
 
 def serve(
     session: Session,
-    source: Source | None,
+    cameras: Mapping[CameraSettings, Source],
     listening: Listening,
     open_browser: bool,
     listeners: Sequence[Listener] = (),
     records_visits: bool = False,
+    takes_browsers: bool = False,
 ) -> None:
-    """Until interrupted. With no `source`, each browser that shows the page is a camera."""
+    """Until interrupted. With `takes_browsers`, each browser that shows the page is a camera."""
     with ExitStack() as stack:
         host, certificate = listening.host, listening.certificate
         listener = stack.enter_context(listen(host, listening.port))
@@ -56,10 +58,10 @@ def serve(
         key = secrets.token_hex() if site.is_local else screen_key(session.gallery.path)
         access, hub = (
             Access(api_token(), key),
-            Hub(session, listeners, records_visits, source is None),
+            Hub(session, listeners, records_visits, takes_browsers),
         )
         stack.callback(hub.browsers.close)
-        pipeline = hub.add_camera(DEFAULT_CAMERA) if source else None
+        playing = [(hub.add_camera(each.name, each.scene), cameras[each]) for each in cameras]
         session.refitter.fresh()
         address = stack.enter_context(web_server(hub, access, site, listener, certificate))
         screen = f"{address}/" if site.is_local else f"{address}/?token={key}"
@@ -78,12 +80,11 @@ def serve(
             print(f"Its SHA-256:      {certificate.fingerprint()}", flush=True)
         if open_browser and has_screen():
             threading.Thread(target=webbrowser.open, args=(screen,), daemon=True).start()
-        if source and pipeline:
-            for _ in stack.enter_context(closing(pipeline.play(source))):
-                pass
-        while source is None:
+        for _ in stack.enter_context(closing(play_together(playing))):
             hub.browsers.note_silences()
-            time.sleep(0.25)
+        while takes_browsers:
+            hub.browsers.note_silences()
+            time.sleep(0.1)
 
 
 def _origin(url: str | None) -> str | None:

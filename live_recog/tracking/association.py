@@ -6,6 +6,7 @@ its name for a while, if it is followed with no jump and no other head is beside
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from cascades.pose import Pose
 from live_recog.recognition.model import Model
@@ -34,6 +35,7 @@ class Association:
             if motion:
                 track.motion = motion
             else:
+                track.motion = replace(track.motion, same_head=False)
                 self._lose(track)
         # Where two tracks have met on one face, it belongs to the one that has changed less.
         kept: list[Track] = []
@@ -86,8 +88,18 @@ class Association:
             track = Track(
                 next(self._numbers), self._model, seen, time_s, Evidence(follows_stranger)
             )
+            track.lineage = self._lineage(seen) or track.lineage
         self.tracks.append(track)
         return track
+
+    def _lineage(self, seen: Measurement) -> int | None:
+        """That of a track lost here, if its head went on or this face is rather like it."""
+        in_use, least = {track.lineage for track in self.tracks}, self._model.likeness.turning_face
+        for lost in reversed(self._lost):
+            is_here = lost.pose.overlaps(seen.pose) and lost.lineage not in in_use
+            if is_here and (lost.motion.same_head or lost.likeness(seen) > least):
+                return lost.lineage
+        return None
 
     def take_vacated(self) -> list[Pose]:
         """Where tracks have been lost since the last call."""

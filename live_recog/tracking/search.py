@@ -17,6 +17,7 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.detection import Detection, Detector, min_face_px, shrink
 from cascades.pose import Box, Pose
+from live_recog.video.settings import Scene
 
 # Together these box a newcomer within a quarter of a second.
 _EVERY_S = 0.16
@@ -24,7 +25,7 @@ _COLLECT_AFTER_S = 0.09
 # For faces that hold still, the whole frame is swept at one tilt after another. While a face is
 # tracked, that is done every 2.4 s instead.
 _SWEEP_EVERY_S = 0.8
-_MAX_FACES_ACROSS = 26
+_MAX_FACES_ACROSS, _ALWAYS_FOUND_PX = 26, 64
 _CELLS_A_FACE = 6  # across the smallest face
 _CHANGE = 0.12  # of a cell's brightness: well above sensor noise, which the cell averages away
 _MARGIN_CELLS = 3
@@ -40,9 +41,10 @@ class _Region(NamedTuple):
 
 
 class Search:
-    def __init__(self, detector: Detector, shape: tuple[int, ...]) -> None:
+    def __init__(self, detector: Detector, shape: tuple[int, ...], scene: Scene) -> None:
         self._detector, self._searcher = detector, ThreadPoolExecutor(1)
-        self._min_face_px = max(min_face_px(shape), max(shape) / _MAX_FACES_ACROSS)
+        usual_px = max(min_face_px(shape), min(max(shape) / _MAX_FACES_ACROSS, _ALWAYS_FOUND_PX))
+        self._min_face_px, self._scene = scene.smallest_face or usual_px, scene
         self._cell_px = self._min_face_px / _CELLS_A_FACE
         self._sweeps = (0.0, *detector.tilts)
         self._tilts = cycle(self._sweeps)
@@ -102,13 +104,16 @@ class Search:
                 x, y, width, height = small.box(changed.shape)
                 changed[y : y + height, x : x + width] = value
         self._suspects = []
+        for area in self._scene.ignore:  # or a television would keep the detector busy
+            x, y, width, height = (int(side / self._cell_px) for side in area)
+            changed[y : y + height, x : x + width] = 0
         # Thin changes are the moving edges of things that were there already.
         solid = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         grown = cv2.dilate(solid, np.ones((2 * _MARGIN_CELLS + 1,) * 2, np.uint8))
         regions = []
         for x, y, width, height in cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist():
-            area = np.s_[y : y + height, x : x + width]
-            self._searched[area] = cells[area]
+            region = np.s_[y : y + height, x : x + width]
+            self._searched[region] = cells[region]
             x, y, width, height = (round(n * self._cell_px) for n in (x, y, width, height))
             margin_px = _MARGIN_CELLS * self._cell_px
             nearer = [

@@ -61,6 +61,8 @@ class Track:
         """For each name that it lost to a face beside it, that face's score."""
         self.clear_at_s = time_s
         """When its face was last seen well."""
+        self.lineage = number
+        """The number of the first track on this head."""
         self.live: bool | None = None
         """True from its first sign of life on. False if it has shown none for a while."""
         self.add(first, time_s)

@@ -9,6 +9,7 @@ from cascades.arrays import Array
 from cascades.detection import Detection
 from cascades.face import Face
 from cascades.finder import FACE_FIT, TRACK_FIT, is_part_of
+from cascades.pose import Pose
 from live_recog.liveness.signs import LifeWatch
 from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.recogniser import Recogniser
@@ -21,16 +22,19 @@ from live_recog.tracking.non_faces import NonFaces
 from live_recog.tracking.search import Search
 from live_recog.tracking.track import Track
 from live_recog.video.frame import Frame
+from live_recog.video.settings import Scene
 
 
 class Tracker:
-    def __init__(self, analyser: FaceAnalyser, camera: str, allow_pictures: bool) -> None:
+    def __init__(
+        self, analyser: FaceAnalyser, camera: str, allow_pictures: bool, scene: Scene
+    ) -> None:
         self._analyser, self._finder, self._camera = analyser, analyser.finder, camera
         self._numbers, self._names = count(1), Names()
         self._followers: WeakKeyDictionary[Track, Follower] = WeakKeyDictionary()
         self._albums: WeakKeyDictionary[Track, Album] = WeakKeyDictionary()
         self._watches: WeakKeyDictionary[Track, LifeWatch] = WeakKeyDictionary()
-        self._allow_pictures = allow_pictures
+        self._allow_pictures, self._scene = allow_pictures, scene
         self._shape: tuple[int, ...] = ()
         self._time_s = -math.inf
 
@@ -82,7 +86,7 @@ class Tracker:
     def _start_again(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._association = Association(self._analyser.model, self._numbers)
-        self._search = Search(self._finder.detector, shape)
+        self._search = Search(self._finder.detector, shape, self._scene)
         self._near_misses: list[Detection] = []
         self._non_faces = NonFaces(self._numbers, self._search.recheck)
 
@@ -92,11 +96,20 @@ class Tracker:
         followed = [track.pose for track in self._association.tracks]
         hits = self._search.candidates(grey, now, followed)
         faces = self._finder.settle(grey, hits + self._near_misses)
-        faces = [face for face in faces if not is_part_of(face, followed, followed)]
+        faces = [
+            face
+            for face in faces
+            if self._is_wanted(face.pose) and not is_part_of(face, followed, followed)
+        ]
         doubtful = [face for face in faces if FACE_FIT < face.fit < TRACK_FIT]
         # They get one more try, on the next frame.
         self._near_misses = [Detection(face.pose, faint=True) for face in doubtful if hits]
         return [face for face in faces if face not in doubtful]
+
+    def _is_wanted(self, pose: Pose) -> bool:
+        """A face that is followed into an ignored area keeps its track."""
+        too_small = pose.width < (self._scene.smallest_face or 0)
+        return not (too_small or self._scene.ignores(pose.centre))
 
     def _place(self, seen: Observation, grey: Array, now: float) -> None:
         if not seen.is_face:
@@ -126,5 +139,6 @@ class Tracker:
             track=track.number,
             snapshots=album.snapshots,
             live=track.live,
+            lineage=track.lineage,
             awaits_life=self._awaits_life(track),
         )

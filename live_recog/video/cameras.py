@@ -34,7 +34,7 @@ def list_cameras() -> list[Camera]:
     ]
 
 
-def open_camera(device: int | Path) -> cv2.VideoCapture:
+def open_device(device: int | Path, resolution: tuple[int, int] | None = None) -> cv2.VideoCapture:
     """A path is resolved at each call, because a link may lead elsewhere after replugging."""
     silence_opencv()
     address = device if isinstance(device, int) else str(device.resolve())
@@ -42,8 +42,11 @@ def open_camera(device: int | Path) -> cv2.VideoCapture:
     if not capture.isOpened():
         raise LiveRecogError(_why_not(device))
     # Faces need no more than this, and every webcam gives it at 30 frames a second.
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, 640)
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, 480)
+    width, height = resolution or (640, 480)
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+    if resolution:  # uncompressed, more does not fit through USB 2, and nor do two cameras
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
     # V4L2 starts streaming only at the first grab, which is where a full USB bus shows.
     if _BACKEND == cv2.CAP_V4L2 and not capture.grab():
         capture.release()

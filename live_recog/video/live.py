@@ -1,6 +1,7 @@
 """Cameras and streams: only the newest frame counts, and faults are outlived."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,12 +13,14 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
+from live_recog.video.flicker import Flicker
 from live_recog.video.frame import Frame
 
 _log = logging.getLogger(__name__)
 
 _WARM_UP_S = 3.0  # cameras send nothing, or black, while they start
 _RECONNECT_AFTER_S = 4.0
+_POLLED_PATIENCE_S = 8.0
 _RETRY_EVERY_S = 1.0
 _NOTICE_EVERY_S = 0.1
 _BLACK_BELOW = 20  # for the brightest pixel; video black is 16
@@ -42,9 +45,11 @@ class _Feed:
         self.fault = "has stopped sending"
         self._sample: Array = np.empty(0)
         self._last: Array = np.empty(0)
-        self._brightness = 0.0
+        self.is_polled, self._flicker = False, Flicker()
 
-    def offer(self, picture: Array) -> None:
+    def offer(self, picture: Array, is_polled: bool) -> None:
+        """A camera that is asked for each picture may be slow, and may give the same one again."""
+        self.is_polled = is_polled
         if not self.checks_pictures or self._is_good(picture):
             with self.changed:
                 self.picture, self.captured_at = picture, time.time()
@@ -52,13 +57,15 @@ class _Feed:
 
     def _is_good(self, picture: Array) -> bool:
         sample = picture[::8, ::8]
-        brightness, before = float(sample.mean()), self._brightness
-        self._brightness = brightness
-        if sample.max() < _BLACK_BELOW:
+        if self._flicker.is_unlit(picture):
+            pass
+        elif sample.max() < _BLACK_BELOW:
             self.fault = "shows only black (is it covered?)"
-        elif brightness < 0.5 * before:
-            pass  # an infrared camera lights every second frame
-        elif np.array_equal(sample, self._sample) and np.array_equal(picture, self._last):
+        elif (
+            not self.is_polled
+            and np.array_equal(sample, self._sample)
+            and np.array_equal(picture, self._last)
+        ):
             self.fault = "is frozen on one frame"
         else:
             self._sample, self._last, self.fault = sample, picture, "has stopped sending"
@@ -75,7 +82,7 @@ class _Feed:
 class _Reader(threading.Thread):
     """Owns one connection, from its first frame to its release."""
 
-    def __init__(self, connect: Callable[[], Capture], feed: _Feed) -> None:
+    def __init__(self, connect: Callable[[], Capture | None], feed: _Feed) -> None:
         super().__init__(daemon=True)
         self.connect, self.feed = connect, feed
         self.began = time.monotonic()
@@ -88,13 +95,20 @@ class _Reader(threading.Thread):
             capture = self.connect()
         except LiveRecogError:
             return
+        if capture is None:
+            return
         self.began, self.connected = time.monotonic(), True
         try:
             while not self.retired.is_set():
                 readable, picture = capture.read()
                 if readable:
-                    self.feed.offer(picture)
-                elif self.retired.wait(0.05) or time.monotonic() - self.began > _RETRY_EVERY_S:
+                    self.feed.offer(picture, getattr(capture, "is_polled", False))
+                # On macOS, reading again after a failure can free a buffer twice.
+                elif (
+                    sys.platform == "darwin"
+                    or self.retired.wait(0.05)
+                    or time.monotonic() - self.began > _RETRY_EVERY_S
+                ):
                     self.feed.fault = "is disconnected"
                     return
         except cv2.error:  # as for a frame that was cut short on the cable
@@ -106,10 +120,10 @@ class _Reader(threading.Thread):
 class LiveSource:
     """While there is no fresh picture, it gives blank frames with a notice, and reconnects.
 
-    `capture` is the first connection and `connect` makes later ones, raising `LiveRecogError` if it
-    cannot. A picture counts as lost after `patience_s`. With `checks_pictures`, black and repeated
-    frames are no picture. Devices are reopened on the iterating thread, since macOS needs the main
-    one. Streams can take seconds, so they are reopened in the background.
+    `capture` is the first connection, if any. `connect` makes later ones, or raises
+    `LiveRecogError`. A picture counts as lost after `patience_s`. With `checks_pictures`, black and
+    repeated frames are no picture. Devices are reopened on the iterating thread, which with one
+    camera is the main one, as macOS prefers. Streams can take seconds, so have their own.
     """
 
     live = True
@@ -117,7 +131,7 @@ class LiveSource:
     def __init__(
         self,
         name: str,
-        capture: Capture,
+        capture: Capture | None,
         connect: Callable[[], Capture],
         fps: float = 30.0,
         *,
@@ -129,12 +143,15 @@ class LiveSource:
         self._connect, self._patience_s, self._slow = connect, patience_s, slow_to_connect
         self._feed = _Feed(checks_pictures)
         self._closed = False
+        self._is_awaited = capture is None
         self._reader = _Reader(lambda: capture, self._feed)
 
     def __iter__(self) -> Iterator[Frame]:
         began = last_good = time.monotonic()
         shape, patience_s, notice = (480, 640), max(_WARM_UP_S, self._patience_s), None
         indices = count()
+        if self._is_awaited:
+            patience_s, notice = 0.0, f"{self.name} is not there yet. Waiting."
         while not self._closed:
             picture, captured_at = self._feed.take(_NOTICE_EVERY_S)
             now = time.monotonic()
@@ -148,7 +165,7 @@ class LiveSource:
                     now,
                 )
                 yield Frame.of(next(indices), now - began, picture, captured_at=captured_at)
-            elif now - last_good > patience_s:
+            elif now - last_good > (_POLLED_PATIENCE_S if self._feed.is_polled else patience_s):
                 if notice is None:
                     notice = f"{self.name} {self._feed.fault}. Reconnecting."
                     _log.warning("%s", notice)

@@ -1,36 +1,83 @@
 """From what the user typed after --source to an open source."""
 
+import logging
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import cv2
-
 from cascades.errors import LiveRecogError
-from enroll.video import frame_rate, open_video, video_frames
-from live_recog.video import cameras
-from live_recog.video.frame import Source
-from live_recog.video.live import LiveSource
+from enroll.video import frame_rate, timed_frames
+from live_recog.addresses import Unreachable
+from live_recog.video import cameras, streams
+from live_recog.video.frame import Frame, Source
+from live_recog.video.live import Capture, LiveSource
 from live_recog.video.passwords import without_secrets
 from live_recog.video.recorded import FOLDER_FPS, Recording, folder_pictures, video_pictures
 from live_recog.video.replay import as_camera
+from live_recog.video.settings import DEFAULT_CAMERA, CameraSettings
 
 Playback = Literal["fast", "paced", "camera"]
 """How a recording plays: at full speed, in real time, or looped and dropping late frames."""
 
-_STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
 # A compressed stream of a still scene repeats a frame exactly until its next key frame.
 _STREAM_PATIENCE_S = 2.5
 _ONE_THREAD_BYTES = 1280 * 720 * 3  # sharing out smaller frames costs more than it saves
+_log = logging.getLogger(__name__)
 
 
 def open_source(source: int | str | Path, playback: Playback = "fast") -> Source:
     """A camera number, a device, a video, a folder of frames or a stream's URL. Close it after."""
-    text = str(source)
+    text = str(source.absolute() if isinstance(source, Path) and str(source).isdigit() else source)
+    return open_camera(CameraSettings(text), playback)
+
+
+def open_camera(camera: CameraSettings, playback: Playback, patient: bool = False) -> Source:
+    """If `patient`, one that may only be down is waited for. A bare device number never is, since
+    that is also what a newcomer with no webcam asks for.
+    """
+    device = camera_device(camera.source)
+    try:
+        return _mounted(camera, _open(camera, playback))
+    except LiveRecogError as error:
+        is_fixture = device is not None and (camera.is_configured or "by-" in camera.source)
+        waiting = patient and (is_fixture or isinstance(error, Unreachable)) and waiting_for(camera)
+        if not waiting:
+            raise
+        _log.warning(
+            "%s%s Waiting for it.", f"{camera.name}: " * (camera.name != DEFAULT_CAMERA), error
+        )
+        return waiting
+
+
+def waiting_for(camera: CameraSettings) -> Source | None:
+    """A source that gives notices until the camera can be opened. None for a recording."""
+    is_live = "://" in camera.source or camera_device(camera.source) is not None
+    return _mounted(camera, _live(camera, None)) if is_live else None
+
+
+def camera_device(source: str) -> int | Path | None:
+    """The camera that `source` names, if it names one."""
+    if source.isascii() and source.isdigit() and len(source) < 5:
+        return int(source)
+    path = Path(source)
+    is_device = path.is_relative_to(cameras.DEVICES) and not (path.is_file() or path.is_dir())
+    return path if is_device else None
+
+
+def _open(camera: CameraSettings, playback: Playback) -> Source:
+    text = camera.source
     if "://" in text:
-        return _open_stream(text, playback)
-    if (device := camera_device(source)) is not None:
-        return _open_camera(device)
+        stream = streams.connect(text)
+        fps = frame_rate(stream.video.capture)
+        if not stream.has_an_end:
+            return _live(camera, stream, fps)
+        stream.release()
+        shown = without_secrets(text.replace(" ", "%20"))
+        return _play(Recording(partial(video_pictures, text, shown), fps), playback)
+    if (device := camera_device(text)) is not None:
+        capture = cameras.open_device(device, camera.resolution)
+        return _live(camera, capture, frame_rate(capture))
     path = Path(text).absolute()
     if path.is_dir():
         return _play(Recording(partial(folder_pictures, path), FOLDER_FPS), playback)
@@ -39,19 +86,9 @@ def open_source(source: int | str | Path, playback: Playback = "fast") -> Source
             f"There is no {without_secrets(text)}. "
             "Give a camera number, a video, a folder of frames or a stream's URL."
         )
-    with video_frames(str(path), text) as (frames, fps):
-        threads = 1 if next(frames).size <= _ONE_THREAD_BYTES else 0
+    with timed_frames(str(path), text) as (frames, fps):
+        threads = 1 if next(frames).picture.size <= _ONE_THREAD_BYTES else 0
     return _play(Recording(partial(video_pictures, str(path), text, threads), fps), playback)
-
-
-def camera_device(source: int | str | Path) -> int | Path | None:
-    """The camera that `source` names, if it names one."""
-    text = str(source)
-    if not isinstance(source, Path) and text.isascii() and text.isdigit() and len(text) < 5:
-        return int(text)
-    path = Path(text)
-    is_device = path.is_relative_to(cameras.DEVICES) and not (path.is_file() or path.is_dir())
-    return path if is_device else None
 
 
 def _play(recording: Recording, playback: Playback) -> Source:
@@ -60,29 +97,34 @@ def _play(recording: Recording, playback: Playback) -> Source:
     return Recording(recording.pictures, recording.fps, paced=playback == "paced")
 
 
-def _open_camera(device: int | Path) -> Source:
-    capture = cameras.open_camera(device)
+def _live(camera: CameraSettings, first: Capture | None, fps: float = 30.0) -> Source:
+    name = camera.name if camera.name != DEFAULT_CAMERA else ""
+    if (device := camera_device(camera.source)) is not None:
+        reopen = partial(cameras.open_device, device, camera.resolution)
+        return LiveSource(name or "The camera", first, reopen, fps)
+    connect = partial(streams.connect, camera.source)
     return LiveSource(
-        "The camera", capture, partial(cameras.open_camera, device), frame_rate(capture)
+        name or "The stream",
+        first,
+        connect,
+        fps,
+        patience_s=_STREAM_PATIENCE_S,
+        slow_to_connect=True,
     )
 
 
-def _open_stream(url: str, playback: Playback) -> Source:
-    shown = without_secrets(url.replace(" ", "%20"))
-    if url.partition("://")[0].lower() not in _STREAM_SCHEMES:
-        raise LiveRecogError(f"{shown} is not a kind of stream that works. Use RTSP or HTTP.")
+def _mounted(camera: CameraSettings, source: Source) -> Source:
+    return _Upright(source, camera) if camera.alters_pictures else source
 
-    def connect() -> cv2.VideoCapture:
-        capture = open_video(url)
-        if not capture.isOpened():
-            raise LiveRecogError(f"Cannot open {shown}. Check the address, user name and password.")
-        return capture
 
-    capture = connect()
-    fps = frame_rate(capture)
-    if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # a file on a server, which has an end
-        capture.release()
-        return _play(Recording(partial(video_pictures, url, shown), fps), playback)
-    return LiveSource(
-        "The stream", capture, connect, fps, patience_s=_STREAM_PATIENCE_S, slow_to_connect=True
-    )
+class _Upright:
+    def __init__(self, source: Source, camera: CameraSettings) -> None:
+        self._source, self._camera = source, camera
+        self.fps, self.live, self.close = source.fps, source.live, source.close
+
+    def __iter__(self) -> Iterator[Frame]:
+        for frame in self._source:
+            picture = self._camera.upright(frame.bgr)
+            yield Frame.of(
+                frame.index, frame.time_s, picture, frame.notice, captured_at=frame.captured_at
+            )

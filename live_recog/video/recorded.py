@@ -13,7 +13,7 @@ import cv2
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.photos import UnreadablePhoto, entries_in, read_photo
-from enroll.video import video_frames
+from enroll.video import Timed, timed_frames
 from live_recog.video.frame import Frame
 
 FOLDER_FPS = 10.0
@@ -23,7 +23,8 @@ _AHEAD = 12
 _POLL_S = 0.05  # how soon a waiting thread notices that the recording was closed
 _log = logging.getLogger(__name__)
 
-Pictures = Generator[Array, None, None]
+Pictures = Generator[Array | Timed, None, None]
+"""Those with no time of their own come at the frame rate."""
 
 
 class Recording:
@@ -35,6 +36,11 @@ class Recording:
         self.pictures, self.fps, self.paced = pictures, fps, paced
         self._stop = threading.Event()
         self._decoder: threading.Thread | None = None
+
+    def timed(self) -> Generator[Timed, None, None]:
+        with closing(self.pictures()) as pictures:
+            for index, picture in enumerate(pictures):
+                yield picture if isinstance(picture, Timed) else Timed(picture, index / self.fps)
 
     def __iter__(self) -> Iterator[Frame]:
         ready: queue.Queue[Frame | Exception | None] = queue.Queue(_AHEAD)
@@ -68,10 +74,9 @@ class Recording:
             return False
 
         try:
-            with closing(self.pictures()) as pictures:
+            with closing(self.timed()) as pictures:
                 began_at = time.time()
-                for index, picture in enumerate(pictures):
-                    time_s = index / self.fps
+                for index, (picture, time_s) in enumerate(pictures):
                     if not deliver(Frame.of(index, time_s, picture, captured_at=began_at + time_s)):
                         return
             deliver(None)
@@ -80,7 +85,7 @@ class Recording:
 
 
 def video_pictures(address: str, shown_as: str, threads: int = 0) -> Pictures:
-    with video_frames(address, shown_as, threads) as (pictures, _):
+    with timed_frames(address, shown_as, threads) as (pictures, _):
         yield from pictures
 
 

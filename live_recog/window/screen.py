@@ -1,6 +1,7 @@
 """The OpenCV window itself, and whether there is a screen to put it on."""
 
 import ctypes
+import locale
 import os
 import sys
 import time
@@ -40,7 +41,9 @@ class Screen:
 
     def __init__(self) -> None:
         try:
-            cv2.namedWindow(TITLE, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
+            # That flag hides Qt's toolbar on Linux, but stops a Mac's window from sizing itself.
+            plain = cv2.WINDOW_GUI_NORMAL * (sys.platform == "linux")
+            cv2.namedWindow(TITLE, cv2.WINDOW_AUTOSIZE | plain)
         except cv2.error:
             raise LiveRecogError(
                 "An OpenCV wheel with no windows has replaced ours. Uninstall every opencv-* "
@@ -69,7 +72,8 @@ class Screen:
         while time.monotonic() < until:
             keys += _typed(cv2.waitKeyEx(1))
         with suppress(cv2.error):  # some back ends raise for a window that has gone
-            if cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= 1:
+            least = 0 if sys.platform == "darwin" else 1  # there, 0 is a minimised window
+            if cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) >= least:
                 return keys
         return None
 
@@ -81,4 +85,7 @@ def _typed(code: int) -> str:
     if code in _X11_FUNCTION_KEYS:
         return _SPECIAL_KEYS.get(code & 0xFF, "")
     # Above Latin-1, each system numbers its keys in its own way.
-    return _SPECIAL_KEYS.get(code) or (chr(code) if 32 <= code < 256 else "")
+    page = locale.getencoding() if sys.platform == "win32" else "latin-1"
+    return _SPECIAL_KEYS.get(code) or (
+        bytes([code]).decode(page, "ignore") if 32 <= code < 256 else ""
+    )

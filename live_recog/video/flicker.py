@@ -1,0 +1,16 @@
+"""Infrared cameras that light only every second frame."""
+
+import math
+
+from cascades.arrays import Array
+
+
+class Flicker:
+    def __init__(self) -> None:
+        self._brightness = math.inf, math.inf  # of the last two frames
+
+    def is_unlit(self, picture: Array) -> bool:
+        """Whether the last frame was far brighter than both this one and the one before it."""
+        (earlier, last), now = self._brightness, float(picture[::16, ::16].mean())
+        self._brightness = last, now
+        return max(earlier, now) < 0.5 * last
