@@ -46,14 +46,15 @@ def attendance(
     return [_summed_up(person, visits[person.id], span) for person in gallery.people()]
 
 
-def _summed_up(person: Person, visits: Sequence[Visit], span: tuple[float, float]) -> Attendance:
-    def last_noted(visit: Visit) -> tuple[float, bool]:
-        """A check-in says only that they were here then. A camera's open visit goes on."""
-        if visit.departed is None and not visit.by_hand:
-            return float("inf"), True
-        return (visit.departed or visit.arrived).timestamp(), visit.departed is None
+def _last_noted(visit: Visit) -> tuple[float, bool]:
+    """A check-in says only that they were here then. A camera's open visit goes on."""
+    if visit.departed is None and not visit.by_hand:
+        return float("inf"), True
+    return (visit.departed or visit.arrived).timestamp(), visit.departed is None
 
-    last = max(visits, key=last_noted, default=None)
+
+def _summed_up(person: Person, visits: Sequence[Visit], span: tuple[float, float]) -> Attendance:
+    last = max(visits, key=_last_noted, default=None)
     days = {
         at.date()
         for visit in visits
@@ -82,7 +83,9 @@ def headcounts(people: Sequence[Attendance]) -> dict[str | None, tuple[int, int]
 
 def check_in(gallery: Gallery, person: Person) -> None:
     """Doing it twice changes nothing."""
-    if not any(visit.by_hand and not visit.departed for visit in _today(gallery, person)):
+    ended_or_by_hand = (each for each in _today(gallery, person) if each.departed or each.by_hand)
+    last = max(ended_or_by_hand, key=_last_noted, default=None)
+    if not (last and last.by_hand and not last.departed):
         record_by_hand(gallery, person.id, time.time(), None, None)
 
 

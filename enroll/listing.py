@@ -6,13 +6,14 @@ so namesakes are stored with their IDs, as "Ana Silva (0042)".
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Literal
 
 from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery
-from enroll.names import MAX_NAME_LENGTH, folded, tidy_name, with_id
+from enroll.names import MAX_NAME_LENGTH, folded, loosely, tidy_name, with_id
 from enroll.people import Person, read_people
 from enroll.roster import MAX_ID_LENGTH, Entry, tidy_detail
 
@@ -26,6 +27,8 @@ class Listing:
     """As it is stored, or as it was typed if it was refused."""
     outcome: Outcome
     problem: str | None = None
+    note: str | None = None
+    """Something that the user should check."""
 
 
 @dataclass(eq=False)
@@ -51,13 +54,22 @@ def list_people(gallery: Gallery, entries: Sequence[Entry]) -> list[Listing]:
                 placed.append(str(error))
         outcomes = people.store(database)
     return [
-        Listing(entry, entry.name, "refused", record)
+        Listing(entry, entry.name, "refused", record, entry.note or None)
         if isinstance(record, str)
         else Listing(
-            entry, record.name, outcomes[record] if record.row == entry.row else "unchanged"
+            entry,
+            record.name,
+            outcomes[record] if record.row == entry.row else "unchanged",
+            note=" ".join(people.notes(entry, record)) or None,
         )
         for entry, record in zip(entries, placed, strict=True)
     ]
+
+
+def _are_alike(name: str, other: str) -> bool:
+    """As after a marriage or a corrected spelling."""
+    one, two = loosely(name), loosely(other)
+    return bool(set(one.split()) & set(two.split()) or get_close_matches(one, [two]))
 
 
 class _People:
@@ -68,7 +80,9 @@ class _People:
         for record in self._all:
             self._by_name[folded(record.name)].append(record)
         pairs = {(folded(e.name), folded(e.roster_id)) for e in entries if e.roster_id}
-        self._ids_in_sheet = {id_ for _, id_ in pairs}
+        self._by_bare_id = {key.lstrip("0"): each for key, each in self._by_id.items()}
+        self._pairs, self._ids_in_sheet = pairs, {id_ for _, id_ in pairs}
+        self._people_before = {folded(person.plain_name): person for person in people}
         self._ids_a_name = Counter(name for name, _ in pairs)
 
     def place(self, entry: Entry) -> _Record:
@@ -86,6 +100,10 @@ class _People:
             raise LiveRecogError(f"Row {record.row} has this name too. Give each person an ID.")
         elif record.row:
             return record
+        elif self._is_someone_else(record, name):
+            raise LiveRecogError(
+                f"This ID belongs to {record.name}. If they are one person, rename them first."
+            )
         else:
             self._by_name[folded(record.name)].remove(record)
         record.name, record.row = name, entry.row
@@ -105,15 +123,47 @@ class _People:
 
     def _with_id(self, name: str, roster_id: str) -> _Record | None:
         namesakes, key = self._by_name[folded(name)], folded(roster_id)
-        for record in namesakes:
-            # Excel drops an ID's leading zeros when it saves a CSV again.
-            old = folded(record.roster_id or "")
-            if old and old.lstrip("0") == key.lstrip("0") and old not in self._ids_in_sheet:
-                return record if key not in self._by_id or old.endswith(key) else self._by_id[key]
         if key in self._by_id:
             return self._by_id[key]
+        # Excel drops an ID's leading zeros when it saves a CSV again.
+        padded = self._by_bare_id.get(key.lstrip("0"))
+        is_free = (
+            padded and not padded.row and folded(padded.roster_id or "") not in self._ids_in_sheet
+        )
+        if padded and is_free and _are_alike(padded.name, name):
+            return padded
+        for record in namesakes:
+            old = folded(record.roster_id or "")
+            if old in self._ids_in_sheet and (folded(name), old) not in self._pairs:
+                raise LiveRecogError(
+                    f"{name} has the ID {record.roster_id}, which this sheet gives another. "
+                    "Keep each person's ID as it was."
+                )
         is_only = len(namesakes) == 1 == self._ids_a_name[folded(name)]
         return namesakes[0] if is_only and not namesakes[0].roster_id else None
+
+    def _is_someone_else(self, record: _Record, name: str) -> bool:
+        """A sheet that was numbered afresh must not give one person's face to another."""
+        if folded(record.name) == folded(name):
+            return False
+        has_face = bool(record.before and record.before.snapshot_ids)
+        return folded(record.name) in self._ids_a_name or (
+            has_face and not _are_alike(record.name, name)
+        )
+
+    def notes(self, entry: Entry, record: _Record) -> Iterator[str]:
+        if entry.note:
+            yield entry.note
+        if record.row != entry.row:
+            yield f"This is taken to be the person in row {record.row}. If not, give each an ID."
+        elif record.before and folded(record.before.plain_name) != folded(entry.name):
+            yield f"Renamed from {record.before.name}."
+        elif (
+            not record.before
+            and (old := self._people_before.get(folded(entry.name)))
+            and not old.roster_id
+        ):
+            yield f"{old.name} is also enrolled with no ID. If that is this person, merge them."
 
     def store(self, database: sqlite3.Connection) -> dict[_Record, Outcome]:
         for namesakes in self._by_name.values():

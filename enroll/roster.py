@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from cascades.errors import LiveRecogError
 from enroll.names import folded, tidy_name
@@ -16,14 +17,16 @@ from enroll.sheets import MAX_ROWS, Table, tables_in
 MAX_ID_LENGTH = 40
 
 _TITLE_ROWS = 30  # above the header, at most
+_RUNS_ON = re.compile(r"\n.*[\n,;\t]")
+_TOTAL = re.compile(r"total[\W\d]*", re.IGNORECASE)
 _WHO = "(?:student|employee|member|staff|person|attendee|guest|participant|badge|ticket)"
 _HEADINGS = {
     "name": f"(?:full|display|{_WHO})?names?",
     "first": "firstname|first|givenname|forename",
     "last": "lastname|last|familyname|surname",
     "photo": "(?:photo|picture|image)s?(?:file|path)?(?:name)?|file(?:name)?",
-    "id": f"{_WHO}?id(?:no|number)?|{_WHO}(?:no|number)",
-    "group": "group|team|class|department",
+    "id": f"{_WHO}?id(?:no|number)?|(?:{_WHO}|roll|registration|admission)(?:no|number)",
+    "group": "(?:group|team|class|department)(?:name)?",
 }
 
 
@@ -36,29 +39,49 @@ class Entry:
     photo: str = ""
     roster_id: str = ""
     group: str | None = None
+    note: str = field(default="", compare=False)
+    """On the first row: what of the file was not read."""
+
+
+class _Header(NamedTuple):
+    tab: str
+    row: int
+    cells: list[str]
+    columns: dict[str, int]
+    below: Table
 
 
 def read_roster(content: bytes, shown_as: str) -> list[Entry]:
     try:
-        headed = [found for table in tables_in(content) for found in _headers(table)]
+        headed = [found for tab, table in tables_in(content) for found in _headers(tab, table)]
         if not headed:
             raise LiveRecogError('no column is headed "Name". Add that above the names.')
-        row, columns, table = max(headed, key=lambda found: len(found[1]))
-        entries = list(islice(_entries(table, row + 1, columns), MAX_ROWS + 1))
+        header = max(
+            headed, key=lambda found: (len(found.columns), len(found.cells) * (not found.tab))
+        )
+        entries = list(islice(_entries(header), MAX_ROWS + 1))
         if len(entries) > MAX_ROWS:
             raise LiveRecogError(f"it has more than {MAX_ROWS:,} rows. Split it up.")
         if not entries:
             raise LiveRecogError("there is nobody below its header. Add a row for each person.")
     except LiveRecogError as error:
         raise LiveRecogError(f"Cannot use {shown_as}: {error}") from None
-    return entries
+    used = header.columns.values()
+    unread = [
+        f"column {cell}" for n, cell in enumerate(header.cells) if cell.strip() and n not in used
+    ]
+    unread += dict.fromkeys(f"tab {found.tab}" for found in headed if found.tab != header.tab)
+    note = f"Not read from {shown_as}: {', '.join(unread)}."[:400] * bool(unread)
+    return [replace(entries[0], note=note), *entries[1:]]
 
 
-def _headers(table: Table) -> Iterator[tuple[int, dict[str, int], Table]]:
-    """For each row that could be the header: its number, its columns, and the rows below."""
+def _headers(tab: str, table: Table) -> Iterator[_Header]:
+    """Each row that could be the header."""
     top = list(islice(table, _TITLE_ROWS))
     for row, cells in enumerate(top, 1):
-        words = [re.sub(r"[\W_]", "", folded(re.sub(r"\(.*\)", "", cell[:80]))) for cell in cells]
+        words = [
+            re.sub(r"[\W_]", "", folded(re.sub(r"\([^)]*\)", "", cell[:80]))) for cell in cells
+        ]
         columns = {
             heading: column
             for heading, pattern in _HEADINGS.items()
@@ -66,20 +89,25 @@ def _headers(table: Table) -> Iterator[tuple[int, dict[str, int], Table]]:
             if re.fullmatch(pattern, word)
         }
         if "name" in columns or {"first", "last"} <= columns.keys():
-            yield row, columns, chain(top[row:], table)
+            yield _Header(tab, row, cells, columns, chain(top[row:], table))
 
 
-def _entries(table: Table, first_row: int, columns: dict[str, int]) -> Iterable[Entry]:
+def _entries(header: _Header) -> Iterable[Entry]:
+    columns = header.columns
     # Beside only one of the halves of a name, a column headed "Name" is the other half.
     halves = [heading for heading in ("first", "name", "last") if heading in columns]
     parts = ["name"] if len(halves) == 3 else halves
-    for row, cells in enumerate(table, first_row):
+    for row, cells in enumerate(header.below, header.row + 1):
+        if not header.tab and any(
+            _RUNS_ON.search("".join(cells[n : n + 1])) for n in columns.values()
+        ):
+            raise LiveRecogError(f"row {row} runs into the next. Close its quotation mark.")
         own = {
             heading: " ".join("".join(cells[column : column + 1]).split())
             for heading, column in columns.items()
         }
-        if any(own.values()):
-            name = " ".join(own[part] for part in parts).strip()
+        name = " ".join(own[part] for part in parts).strip()
+        if any(own.values()) and cells != header.cells and not _TOTAL.fullmatch(name):
             yield Entry(row, name, own.get("photo", ""), own.get("id", ""), own.get("group"))
 
 

@@ -20,7 +20,7 @@ _MAX_COLUMNS = 100  # later ones are not read
 # A list of names is too short to tell one code page from another, so only the Western one is read.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _GARBLED = re.compile(
-    "[^\0-\x7f]{4}|[\ufffd£¥¯³¹¿][a-z]|[a-z][\ufffd£¥¯³¹¿]"
+    "[^\0-\x7f]{4}|[\ufffd£¥¯³¹¿][a-z]|[a-z][\ufffd£¥¯³¹¿ŽŸŒ‡†]"
 )  # as others then look
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"  # which is also how a workbook with a password starts
 # A cell that starts with one of these, or its full-width form, is run as a formula.
@@ -29,8 +29,8 @@ _FORMULA_STARTS = tuple("=+-@\t\r\uff1d\uff0b\uff0d\uff20")
 Table = Iterator[list[str]]
 
 
-def tables_in(content: bytes) -> Iterator[Table]:
-    """Each sheet of a workbook, or a text file as read with each of the usual separators.
+def tables_in(content: bytes) -> Iterator[tuple[str, Table]]:
+    """Each tab of a workbook with its title, or a text file as read with each usual separator.
 
     A fault is a `LiveRecogError` that leaves naming the file to the caller.
     """
@@ -39,7 +39,7 @@ def tables_in(content: bytes) -> Iterator[Table]:
     if content.startswith(_OLD_EXCEL):
         raise LiveRecogError("it is an old or locked Excel file. Save it as .xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
-        return map(iter, _workbook(content))
+        return ((title, iter(rows)) for title, rows in _workbook(content).items())
     import chardet
 
     encoding = chardet.detect(content, max_bytes=MAX_SHEET_BYTES, include_encodings=_ENCODINGS)[
@@ -50,7 +50,7 @@ def tables_in(content: bytes) -> Iterator[Table]:
     text = content.decode(encoding, errors="replace")
     if not encoding.lower().startswith("utf") and _GARBLED.search(text):
         raise LiveRecogError("its letters cannot be read for sure. Save it as CSV UTF-8 or .xlsx.")
-    return (_separated(text, separator) for separator in "\t;,")
+    return (("", _separated(text, separator)) for separator in "\t;,")
 
 
 def _separated(text: str, separator: str) -> Table:
@@ -61,7 +61,7 @@ def _separated(text: str, separator: str) -> Table:
         raise LiveRecogError(f"it is damaged ({error}). Look for a stray quotation mark.") from None
 
 
-def _workbook(content: bytes) -> list[list[list[str]]]:
+def _workbook(content: bytes) -> dict[str, list[list[str]]]:
     from openpyxl import load_workbook
 
     try:
@@ -70,11 +70,13 @@ def _workbook(content: bytes) -> list[list[list[str]]]:
                 raise LiveRecogError("it holds too much. Copy the list into a new workbook.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            tables, left = [], 2 * MAX_ROWS
+            tables, left = {}, 2 * MAX_ROWS
             for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
                 sheet.reset_dimensions()  # some programs misstate them
                 rows = [row[:_MAX_COLUMNS] for row in islice(sheet.iter_rows(), left)]
-                tables.append([[_as_shown(c.value, c.number_format) for c in row] for row in rows])
+                tables[sheet.title] = [
+                    [_as_shown(c.value, c.number_format) for c in row] for row in rows
+                ]
                 left -= len(rows)
             return tables
     except (zipfile.BadZipFile, OSError, LookupError, ValueError, TypeError, SyntaxError):

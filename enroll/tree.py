@@ -21,7 +21,7 @@ _UNSAFE = re.compile(
     r'[%/\\:*?"<>|]|^[._@]|\.$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|\w*thumbs\.db|desktop\.ini).',
     re.IGNORECASE,
 )
-_COPY_MARK = re.compile(r"(?:[ -]+(?:\d+|\(\d+\)|copy))+$", re.IGNORECASE)
+_COPY_MARK = re.compile(r"(?:[ -]+(?:\d+|\([1-9]\d?\)|copy))+$", re.IGNORECASE)
 _CAMERAS_OWN = re.compile(
     r"[\W\d]*$|(?:img|dsc[nf]?|pxl|win|image|photo|screenshot|whatsapp image)(?:[ -]*\d|$)",
     re.IGNORECASE,

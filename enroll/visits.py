@@ -77,13 +77,14 @@ def record_departure(gallery: Gallery, visit_id: int, unix_time: float) -> None:
 
 def record_by_hand(
     gallery: Gallery, person_id: int, arrived: float, departed: float | None, camera: str | None
-) -> None:
+) -> int | None:
     with gallery.database.writing() as database:
-        database.execute(
+        added = database.execute(
             "INSERT INTO visits (person, arrived, departed, camera, by_hand) "
             "SELECT id, ?, ?, ?, 1 FROM people WHERE id = ?",
             (arrived, departed, camera, person_id),
         )
+        return added.lastrowid if added.rowcount else None
 
 
 def remove_visit(gallery: Gallery, visit_id: int) -> None:

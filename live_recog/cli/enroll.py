@@ -99,6 +99,8 @@ def _from_roster(session: "Session", sheet: Path, cropped: bool, confirmed: bool
     for row in rows:
         if row.problem:
             say(f"Skipped row {row.row}{f' ({row.name})' * bool(row.name)}: {row.problem}")
+        if row.note:
+            say(f"Row {row.row} ({row.name}): {row.note}")
         if row.photos:
             _report(replace(row.photos, skipped=row.photos.faults))
     outcomes = Counter(row.outcome for row in rows)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from cascades.errors import LiveRecogError
 from cascades.face import Portrait
-from enroll.visits import record_by_hand
+from enroll.visits import record_by_hand, remove_visit
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.people_api import Id, NewName, PersonOut, check_confirmed
 from live_recog.results import Label
@@ -121,9 +121,14 @@ def desk_router(hub: Hub) -> APIRouter:
             now = session.gallery.person(correction.name).id
         recent.refused = (recent.refused | ({was.id} if was else set())) - {now}
         is_news, recent.person_id = now != recent.person_id, now
+        if is_news and recent.visit_id:
+            remove_visit(session.gallery, recent.visit_id)
         # Someone who is still in view arrives by themselves.
-        if now and is_news and hub.records_visits and not (recent.in_view or face.awaits_life):
-            record_by_hand(session.gallery, now, recent.first_at, recent.last_at, recent.camera)
+        shown = [each.shown.result for each in hub.stations() if each.name == recent.camera]
+        in_view = any(seen.track == face.track for result in shown for seen in result.faces)
+        if now and is_news and hub.records_visits and not (in_view or face.awaits_life):
+            times = recent.first_at, recent.last_at
+            recent.visit_id = record_by_hand(session.gallery, now, *times, recent.camera)
 
     @router.get("/claims/{claim_id}", response_class=Response)
     def claim_picture(claim_id: Id) -> Response:

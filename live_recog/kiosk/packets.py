@@ -25,27 +25,36 @@ _MOST_ON_MAP = 60
 _EXPLAINED: "WeakKeyDictionary[Observation, dict[str, object]]" = WeakKeyDictionary()
 
 
-def pack(shown: Shown, extras: Mapping[str, object], picture: bool) -> bytes:
+def pack(
+    shown: Shown, extras: Mapping[str, object], picture: bool, operator: bool = False
+) -> bytes:
     """Four bytes of length, that much JSON, then the JPEG if the screen has no picture itself."""
-    header = json.dumps(_state(shown) | dict(extras)).encode()
+    header = json.dumps(_state(shown, operator) | dict(extras)).encode()
     return len(header).to_bytes(4, "big") + header + (shown.jpeg if picture else b"")
 
 
-def _state(shown: Shown) -> dict[str, object]:
+def _state(shown: Shown, operator: bool) -> dict[str, object]:
     result = shown.result
     height, width = result.frame.grey.shape
-    faces = [
-        {
-            "track": face.track,
-            "label": "picture" if face.live is False else face.label,
-            "name": _public_name(face, result),
-            "box": (np.array(face.box) / (width, height, width, height)).round(4).tolist(),
-            "confidence": face.confidence if _public_name(face, result) else None,
-            "obstacle": face.obstacle,
-            "visit": shown.visit_numbers.get(face.name or ""),
-        }
-        for face in result.faces
-    ]
+    faces = []
+    for face in result.faces:
+        hidden = _is_unproven(face, shown) and not operator
+        name = None if hidden else _plain_name(face, result)
+        faces.append(
+            {
+                "track": face.track,
+                "label": "picture"
+                if face.live is False and not name
+                else Label.CHECKING
+                if hidden
+                else face.label,
+                "name": name,
+                "box": (np.array(face.box) / (width, height, width, height)).round(4).tolist(),
+                "confidence": face.confidence if name else None,
+                "obstacle": None if hidden else face.obstacle,
+                "visit": shown.visit_numbers.get(face.name or "") if name else None,
+            }
+        )
     return {
         "frame": result.frame.index,
         "capturedAt": result.frame.captured_at,
@@ -58,10 +67,13 @@ def _state(shown: Shown) -> dict[str, object]:
     }
 
 
-def _public_name(face: Sighting, result: FrameResult) -> str | None:
-    if face.name is None or face.live is False:
-        return None
-    person = result.people.get(face.name)
+def _is_unproven(face: Sighting, shown: Shown) -> bool:
+    """Holding up a photo must not tell anyone whether its person is enrolled."""
+    return face.awaits_life and not (face is shown.face and shown.visitor and shown.visitor.alive)
+
+
+def _plain_name(face: Sighting, result: FrameResult) -> str | None:
+    person = result.people.get(face.name or "")
     return person.plain_name if person else face.name
 
 
@@ -71,7 +83,7 @@ def insight_into(shown: Shown, recogniser: Recogniser) -> dict[str, object] | No
     if face is None or face.observation is None:
         return None
     places = _ring(min(len(recogniser.names), _MOST_ON_MAP))
-    name = _public_name(face, shown.result)
+    name = None if _is_unproven(face, shown) else _plain_name(face, shown.result)
     place = places[0] * (face.confidence or 0) if name and places else 0j
     if face.observation not in _EXPLAINED:
         _EXPLAINED[face.observation] = _explained(face.observation, recogniser.model.background)

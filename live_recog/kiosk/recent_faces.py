@@ -29,6 +29,8 @@ class RecentFace:
     """Who it was last named as, or corrected to. An unknown moment does not clear that."""
     refused: set[int] = field(default_factory=set)
     """The people whom a correction has said that it is not."""
+    visit_id: int | None = None
+    """The visit that a correction recorded for it."""
 
     @property
     def in_view(self) -> bool:

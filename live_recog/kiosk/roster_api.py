@@ -28,6 +28,7 @@ class Row(BaseModel):
     outcome: Outcome | None = None
     """None for a photo that came with no sheet."""
     problem: str | None = None
+    note: str | None = None
     photo: str | None = None
     """Which of `files` to send for this person."""
 
@@ -42,7 +43,13 @@ class PhotoResult(BaseModel):
 
 def _row(listing: Listing, photos: PhotoIndex) -> Row:
     entry = listing.entry
-    row = Row(row=entry.row, name=listing.name, outcome=listing.outcome, problem=listing.problem)
+    row = Row(
+        row=entry.row,
+        name=listing.name,
+        outcome=listing.outcome,
+        problem=listing.problem,
+        note=listing.note,
+    )
     if entry.photo and not listing.problem:
         try:
             row.photo = photos.find(entry.photo)

@@ -113,6 +113,6 @@ def screen_router(hub: Hub) -> APIRouter:
         """For the operator, who may look through any camera."""
         station = hub.station(camera)
         shown = await _frame_after(station, after)
-        return Response(pack(shown, {"camera": station.name}, picture=True))
+        return Response(pack(shown, {"camera": station.name}, picture=True, operator=True))
 
     return router

@@ -21,6 +21,8 @@ class RosterRow:
     outcome: Outcome
     problem: str | None
     """Why it was refused."""
+    note: str | None
+    """Something to check, such as a change of name."""
     photos: Enrolment | None
     """What became of the photos that the sheet names for them, on the first row that has any."""
 
@@ -55,6 +57,13 @@ def enroll_roster(
     enrolments = enroller.from_pictures(photos, cropped, confirmed, on_picture)
     by_row = missing | dict(zip(first_rows.values(), enrolments, strict=True))
     return [
-        RosterRow(each.entry.row, each.name, each.outcome, each.problem, by_row.get(each.entry.row))
+        RosterRow(
+            each.entry.row,
+            each.name,
+            each.outcome,
+            each.problem,
+            each.note,
+            by_row.get(each.entry.row),
+        )
         for each in listings
     ]

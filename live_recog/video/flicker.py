@@ -1,13 +1,12 @@
 """Infrared cameras that light only every second frame."""
 
-import math
 
 from cascades.arrays import Array
 
 
 class Flicker:
     def __init__(self) -> None:
-        self._brightness = math.inf, math.inf  # of the last two frames
+        self._brightness = 0.0, 0.0  # of the last two frames
 
     def is_unlit(self, picture: Array) -> bool:
         """Whether the last frame was far brighter than both this one and the one before it."""

@@ -89,6 +89,16 @@ def test_checking_in_and_out_by_hand(cast):
     assert [each.cut_off for each in list_visits(gallery)] == [True, False]
 
 
+def test_a_check_in_counts_again_after_a_camera_saw_them_leave(cast, monkeypatch):
+    ada, noon = cast.gallery.person("Ada"), datetime.now().replace(hour=12).astimezone()
+    record_by_hand(cast.gallery, ada.id, noon.timestamp(), None, None)
+    visit(cast, "Ada", noon + timedelta(minutes=5), 1)
+    assert cast.attendance()[0].last_out
+    monkeypatch.setattr(time, "time", lambda: noon.timestamp() + 900)
+    check_in(cast.gallery, ada)
+    assert cast.attendance()[0].last_out is None
+
+
 def test_a_visit_from_a_recording_lasts_as_long_as_it_does_in_the_video(cast):
     write_video("a.mp4", standing("Ben", 44) * 4)
     run("run", "--source", "a.mp4", "--headless", "--record-visits", "--allow-pictures")

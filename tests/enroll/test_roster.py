@@ -43,7 +43,9 @@ def test_a_workbook_with_a_cover_sheet_and_padded_numbers():
     for row in ROWS:
         sheet.append(row)
     sheet["A6"], sheet["A6"].number_format = 42, "0000"
+    book.create_sheet("Last year").append(["Name"])
     book.save(file)
+    assert "tab Last year" in read_roster(file.getvalue(), "")[0].note
     assert read_roster(file.getvalue(), "") == READ
 
 
@@ -53,6 +55,9 @@ def test_a_workbook_with_a_cover_sheet_and_padded_numbers():
         ("Surname;First name\nByron;Ada", "Ada Byron"),
         ("Name,Surname\nAda,Byron", "Ada Byron"),
         ("sep=;\nname\nByron, Ada", "Byron, Ada"),
+        ("Name,,\nAda,,\n,,\nName,,\nTotal: 1,,", "Ada"),
+        ("#,Name\n1,Ada", "Ada"),
+        ("Name (full),Email (work)\nAda,a@b.c", "Ada"),
         ("Names\nName,Group\nAda,1", "Ada"),
     ],
 )
@@ -74,6 +79,8 @@ def zipped(content):
         (lambda: b"Ada\nBen", "headed"),
         (lambda: "name\nЖюль".encode("cp1251"), "UTF-8"),
         (lambda: "name\nMałgorzata".encode("cp1250"), "UTF-8"),
+        (lambda: b'name,id\n"Al,1\nBo,2\nCy,3', "quotation"),
+        (lambda: "name\nJosé".encode("mac_roman"), "UTF-8"),
         (lambda: b"name\n\n", "nobody"),
         (lambda: b"\xd0\xcf\x11\xe0old", "old or locked"),
         (lambda: zipped("x"), "not an Excel"),
@@ -95,6 +102,15 @@ def test_reading_it_again_updates_and_adds_nobody_twice(cast):
     ]
     listed = [(p.name, p.roster_id, p.group, len(p.in_use)) for p in cast.people() if p.listed]
     assert listed == [("ada", "01", "A", 5), ("Eve Hill", "02", "B", 0)]
+
+
+def test_a_sheet_that_was_numbered_afresh_gives_nobody_anothers_face(cast):
+    load(cast, "name,id\nAda,1\nBen,2\nJon Smith,0042")
+    before = cast.people()
+    assert {outcome for _, outcome in load(cast, "name,id\nAbe,1\nAda,2\nBen,3")} == {"refused"}
+    assert load(cast, "name,id\nZygmunt,1") == [("Zygmunt", "refused")]
+    assert cast.people() == before
+    assert load(cast, "name,id\nJohn Smith,42") == [("John Smith", "updated")]
 
 
 def test_namesakes_are_two_people_and_their_bare_name_is_refused(empty):

@@ -64,7 +64,7 @@ byId("roster").onsubmit = action(async ({ target: form }) => {
   if (sheet) body.set("sheet", sheet);
   body.set("files", [...files.keys()].join("\n"));
   rows = (await call("POST", "roster", body)).map((row, place) =>
-    ({ ...row, place, notes: row.outcome ? [OUTCOMES[row.outcome]] : [], problems: row.problem ? [row.problem] : [] }));
+    ({ ...row, place, notes: row.outcome ? [OUTCOMES[row.outcome]] : [], problems: [row.problem, row.note].filter(Boolean) }));
   onPage.first();
   show();
   const [waiting, bar] = [rows.filter(({ photo }) => photo), byId("roster-progress")];

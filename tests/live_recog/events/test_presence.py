@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.clips import enroll_people
 from live_recog import FrameResult, Label, Reason, Sighting, visit_events
 from live_recog.video.frame import Frame
 
@@ -48,3 +49,16 @@ def test_a_stranger_is_announced_after_a_member_or_beside_them():
 def test_a_stranger_who_turns_out_to_be_a_member_departs_at_once():
     found = events(*[[unknown()]] * 10, [ada()])
     assert found == [("arrival", None), ("departure", None), *ONE_VISIT]
+
+
+@given(st.integers(2, 40), st.integers(0, 60))
+def test_a_passer_by_gives_exactly_one_arrival(in_view, then_empty):
+    found = events(*[[unknown()]] * in_view, *[[]] * then_empty)
+    assert found == [("arrival", None), ("departure", None)]
+
+
+def test_every_strangers_clip_gives_one_arrival_and_no_members_gives_a_strangers(data, tmp_path):
+    session = enroll_people(data, tmp_path / "two.db", "AC")
+    for clip in sorted(data.glob("clips/?/*")):
+        arrivals = [e.name for e in visit_events(session.watch(clip)) if e.kind == "arrival"]
+        assert arrivals == [clip.parent.name if clip.parent.name in "AC" else None], clip

@@ -11,7 +11,16 @@ from live_recog.demo.scene import FACES
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.packets import insight_into
 from tests.enroll.real_photos import VARIANTS, png_claiming, save_variant
-from tests.support import COMMAND, eventually, next_state, photo_of, recording, room, standing
+from tests.support import (
+    COMMAND,
+    eventually,
+    next_state,
+    photo_of,
+    recording,
+    room,
+    standing,
+    write_video,
+)
 
 
 def station_of(session, frames):
@@ -220,3 +229,14 @@ def test_guided_capture_follows_the_right_person_through_hands_and_turns(data, e
         eventually(lambda started=started: started.status["state"] != "saving")
         assert started.status["state"] == "claimed", clip
         assert not advice & {"look at the camera", "step into view"}, clip
+
+
+def test_each_of_several_cameras_has_its_own_screen(cast, start_kiosk):
+    videos = [write_video(f"{who}.mp4", standing(who, 44)) for who in ("Ada", "Ben")]
+    api = start_kiosk("--source", videos[0], "--source", videos[1]).api
+    for camera, who in (("camera 1", "Ada"), ("camera 2", "Ben")):
+        eventually(
+            lambda camera=camera, who=who: who in str(next_state(api, camera=camera)["faces"])
+        )
+    assert list(api.get("health").json()["cameras"]) == ["camera 1", "camera 2"]
+    assert "which camera" in api.post("corrections", json={"track": 1, "name": None}).text

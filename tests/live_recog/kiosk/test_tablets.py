@@ -90,11 +90,9 @@ def test_a_screen_learns_nothing_of_a_picture_and_cannot_watch_another_camera(ca
     kiosk = start_kiosk("--source", "browser", "--record-visits")
     jpeg = cv2.imencode(".jpg", standing("Ben", 1)[0])[1].tobytes()
     with httpx.Client(base_url=f"{kiosk.screen}api") as screen:
-        eventually(
-            lambda: [f for f in next_state(screen, jpeg)["faces"] if f["label"] == "picture"]
-        )
-        state = next_state(screen, jpeg)
-        assert "Ben" not in str(state)
+        while (state := next_state(screen, jpeg))["faces"][0]["label"] != "picture":
+            assert (state["faces"][0]["label"], "Ben" in str(state)) == ("checking", False)
+        assert "Ben" not in str(next_state(screen, jpeg, insight=True)["insight"]["people"])
         form = {
             "want": "capture",
             "visitor": state["visitor"],
