@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, count, cycle, islice, repeat
+from itertools import chain, cycle, islice, repeat
 from pathlib import Path
 
 import cv2
@@ -25,7 +25,6 @@ from live_recog.recognition.recogniser import Recogniser
 from live_recog.video.opening import open_source
 from live_recog.video.recorded import Pictures, Recording, video_pictures
 from live_recog.video.replay import as_camera
-from live_recog.video.settings import Scene
 from live_recog.video.writer import VideoWriter
 
 
@@ -88,7 +87,7 @@ def oldest_frame_when_slowed(video: Path, session: Session) -> float:
 
     with closing(open_source(video, "camera")) as source:
         results = islice(
-            Pipeline(session.analyser, slowly, "slow", (), False, count(1), Scene()).play(source),
+            Pipeline(session.analyser, slowly, "slow").play(source),
             150,
         )
         return 30 * max(time.time() - result.frame.captured_at for result in results)

@@ -47,8 +47,12 @@ def why_unreachable(host: str, port: int, error: Exception) -> LiveRecogError:
     )
 
 
-def check_reachable(host: str, port: int) -> None:
+def check_reachable(host: str, port: int, greeting: bytes) -> None:
+    """With a `greeting`, it must also answer: a proxy takes connections before its server is up."""
     try:
-        socket.create_connection((host, port), _CONNECT_S).close()
+        with socket.create_connection((host, port), _CONNECT_S) as connection:
+            connection.sendall(greeting)
+            if greeting and not connection.recv(1):
+                raise ConnectionResetError(0, "it hung up")
     except (OSError, ValueError) as error:
         raise why_unreachable(host, port, error) from None

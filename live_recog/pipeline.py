@@ -47,17 +47,17 @@ class Pipeline:
         analyser: FaceAnalyser,
         recogniser: Callable[[], Recogniser],
         camera: str,
-        listeners: Sequence[Listener],
-        allow_pictures: bool,
-        visit_numbers: Iterator[int],
-        scene: Scene,
+        listeners: Sequence[Listener] = (),
+        allow_pictures: bool = False,
+        visit_numbers: Iterator[int] | None = None,
+        scene: Scene | None = None,
     ) -> None:
         """`recogniser` is asked on every frame, so that a refitted one takes over at once."""
         self.camera, self._recogniser, self._listeners = camera, recogniser, listeners
         self._flicker = Flicker()
         self._last: FrameResult | None = None
         self._tracker, self._presence = (
-            Tracker(analyser, camera, allow_pictures, scene),
+            Tracker(analyser, camera, allow_pictures, scene or Scene()),
             Presence(visit_numbers),
         )
         self._indices, self._began = count(), time.monotonic()

@@ -164,7 +164,7 @@ class Session:
             listeners,
             self.allow_pictures,
             self._visit_numbers,
-            scene or Scene(),
+            scene,
         )
 
     def watch(

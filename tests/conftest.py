@@ -20,6 +20,33 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+QUICK = (
+    "test_photos.py",
+    "test_names.py",
+    "test_roster.py",
+    "test_attendance.py",
+    "test_cameras.py",
+    "test_mqtt.py",
+    "test_guard.py",
+    "test_page.py",
+    "test_library.py",
+    "test_basis.py",
+    "test_several_cameras.py",
+    "test_people_photos_and_settings",
+    "test_the_users_own_certificate_or_none",
+    "test_a_pairing_link",
+    "test_the_demo_writes",
+    "test_the_manual_and_the_help",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.nodeid for part in QUICK):
+            item.add_marker("quick")
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("LIVE_RECOG_GALLERY", str(tmp_path / "gallery.db"))

@@ -1,6 +1,7 @@
 import ast
 import importlib
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,8 @@ import pytest
 import typer.main
 
 from live_recog.cli.main import app
-from tests.support import ROOT
+from live_recog.video.config import read_config
+from tests.support import ROOT, require
 
 
 def imports_of(folder):
@@ -81,9 +83,24 @@ def test_links_in_the_docs_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-@pytest.mark.parametrize("name", ["stages", "budgets", "scale", "speed", "classic", "tracking"])
+@pytest.mark.parametrize(
+    "name", ["stages", "budgets", "scale", "speed", "classic", "tracking", "liveness", "soak"]
+)
 def test_the_benchmarks_that_no_test_runs_still_import(name):
     assert callable(importlib.import_module(f"benchmarks.{name}").main)
+
+
+def test_the_docs_camera_files_and_systemd_unit_are_valid(tmp_path):
+    text = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    for config in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
+        Path("c.toml").write_text(config)
+        assert read_config(Path("c.toml"))[0].name == "Front door"
+    require(shutil.which("systemd-analyze"), "systemd is not installed")
+    (unit,) = re.findall(r"```ini\n(.*?)```", text, re.DOTALL)
+    service = tmp_path / "live-recog.service"
+    service.write_text(re.sub(r"ExecStart=\S+", f"ExecStart={sys.executable}", unit))
+    done = subprocess.run(["systemd-analyze", "verify", service], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_no_data_set_or_scratch_file_is_committed():

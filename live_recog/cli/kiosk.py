@@ -49,7 +49,7 @@ def kiosk(
     cameras = chosen_cameras(sources, config, rotate, aspect)
     fixed = [camera for camera in cameras if camera.source != "browser"]
     with ExitStack() as stack:
-        opened = open_cameras(stack, fixed, "camera")
+        opened = open_cameras(stack, fixed, "camera", alone=fixed == cameras)
         listeners = options.open_event_listeners(
             stack, session, record_visits, mqtt, fixed, f"kiosk {port}"
         )

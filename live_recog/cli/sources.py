@@ -1,13 +1,15 @@
 """From --source and --config to open cameras."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from cascades.errors import LiveRecogError
 from enroll.names import name_key
 from live_recog.cli.terminal import say
 from live_recog.video.frame import Source
-from live_recog.video.opening import Playback, open_camera, waiting_for
+from live_recog.video.opening import Playback, is_live, open_camera, waiting_for
 from live_recog.video.settings import DEFAULT_CAMERA, CameraSettings, pair_of
 
 _MOST_CAMERAS = 64
@@ -37,23 +39,30 @@ def chosen_cameras(
 
 
 def open_cameras(
-    stack: ExitStack, cameras: list[CameraSettings], playback: Playback
+    stack: ExitStack, cameras: list[CameraSettings], playback: Playback, alone: bool = True
 ) -> dict[CameraSettings, Source]:
     """Among several, one that cannot be opened is reported, and the rest go on. If it may yet
-    work, it is tried again.
+    work, it is tried again. Unless they are `alone`, there are browser cameras too.
     """
     opened: dict[CameraSettings, Source] = {}
     refused = 0
+    streams = [camera for camera in cameras if "://" in camera.source and len(cameras) > 1]
+    if playback == "fast" and len(cameras) > 1 and any(is_live(camera) for camera in cameras):
+        playback = "paced"  # so that recordings keep time with the rest
+    opener = partial(open_camera, playback=playback, patient=True)
+    # A stream can take seconds to open, and a device must be opened on the main thread.
+    pool = stack.enter_context(ThreadPoolExecutor(len(streams) or 1))
+    opening = {camera: pool.submit(opener, camera).result for camera in streams}
     for camera in cameras:
         try:
-            source: Source | None = open_camera(camera, playback, patient=True)
+            source: Source | None = opening.get(camera, partial(opener, camera))()
         except LiveRecogError as error:
-            if len(cameras) == 1:
+            if alone and len(cameras) == 1:
                 raise
             say(f"{camera.name}: {error}")
             refused, source = refused + 1, waiting_for(camera)
         if source:
             opened[camera] = stack.enter_context(closing(source))
-    if cameras and refused == len(cameras):
+    if alone and refused == len(cameras):
         raise SystemExit(1)
     return opened

@@ -20,7 +20,7 @@ from live_recog.addresses import (
 
 _log = logging.getLogger(__name__)
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
-_ANSWER_S, _FAREWELL_S = 5.0, 3.0
+_ANSWER_S, _FAREWELL_S = 3.0, 3.0
 _MOST_QUEUED = 20_000  # messages kept while the broker is away
 _SERVER_UNAVAILABLE = 136
 
@@ -85,7 +85,10 @@ class Broker:
         else:
             self._client.loop_start()
             if not self._answered.wait(_ANSWER_S):
-                self._refusal = "no answer"
+                where = f"{self._host}:{self._port}"
+                self._complain(
+                    f"What is at {where} does not answer as an MQTT broker. Waiting for it."
+                )
         if self._refusal:
             self.close()
             raise LiveRecogError(self._refused())

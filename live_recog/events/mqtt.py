@@ -23,6 +23,7 @@ class MqttPublisher(Listener):
         (parts, topic), host = broker_address(url), socket.gethostname()
         self._identities = {camera.name: _identity(camera) for camera in cameras}
         own = short_hash(host, topic, program, *sorted(self._identities.values()))
+        self._program = program
         self._topic = topic or f"live-recog/{host}"
         self._status_topic = f"{topic or f'live-recog/{host}-{own}'}/status"
         self._devices: dict[str, Device] = {}
@@ -49,6 +50,8 @@ class MqttPublisher(Listener):
             self._send(self._device(event.camera).hear(event))
 
     def close(self) -> None:
+        for camera in list(self._devices):
+            self.on_end(camera)  # or one that is then removed would stay available
         self._broker.close()
 
     def _note_connection(self) -> None:
@@ -57,7 +60,7 @@ class MqttPublisher(Listener):
 
     def _device(self, name: str) -> Device:
         if name not in self._devices:
-            identity = self._identities.get(name, name)
+            identity = self._program + self._identities.get(name, name)
             self._devices[name] = Device(name, identity, self._topic, self._status_topic)
             self._send(self._devices[name].all_messages())
         return self._devices[name]

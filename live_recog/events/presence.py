@@ -20,7 +20,7 @@ Kind = Literal["arrival", "departure", "withdrawal"]
 
 _STRANGER_AFTER_S = 2.0  # of being seen unknown; a member's first second often is
 _PASSING_S = 0.2  # of being seen unknown, for one who then leaves
-_PASSED_S = 1.0  # out of view, before such a passer-by is announced
+_PASSED_S = 2.0  # out of view, before such a passer-by is announced
 _LONGEST_FRAME_S = 1.0
 REMEMBERED_VISITS = 64  # that have ended, since a correction may come after its face has left
 
@@ -64,14 +64,14 @@ class _Stay:
     likely: set[str | None] = field(default_factory=set)
     """For a stranger: the people whom it has been more likely than not to be."""
 
-    def note(self, face: Sighting, frame: Frame) -> None:
+    def note(self, face: Sighting, frame: Frame, named: set[str | None]) -> None:
         self.last_s, self.seen_at = frame.time_s, frame.captured_at
         self.tracks.add(face.track)
         self.lineages.add(face.lineage or face.track)
         self.alive |= not face.awaits_life
         if face.name:
             self.confidence = max(self.confidence or 0, face.confidence or 0)
-        elif (face.score or 0) > 0:
+        elif (face.score or 0) > 0 and face.closest not in named:
             self.likely.add(face.closest)
 
 
@@ -106,11 +106,11 @@ class Presence:
             stay = self._stays.setdefault(who, _Stay(now, person_id=person_id))
             if stay.last_s == self._before_s:
                 stay.in_view_s += min(now - stay.last_s, _LONGEST_FRAME_S)
-            stay.note(face, result.frame)
+            stay.note(face, result.frame, named)
             if face.name or stay.in_view_s >= _STRANGER_AFTER_S:
                 events += self._arrive(who, stay)
         self._before_s = now
-        events += self._passers_by(now - _PASSED_S)
+        events += self._passers_by(now)
         return events + self._end([w for w, s in self._stays.items() if now - s.last_s > ABSENCE_S])
 
     def finish(self) -> list[Event]:
@@ -123,13 +123,17 @@ class Presence:
         stay.number = next(self._numbers)
         return [self._event("arrival", who, stay)]
 
-    def _passers_by(self, gone_since_s: float) -> list[Event]:
-        """Strangers who left too soon to have arrived, unless they may be someone who is here."""
+    def _passers_by(self, now: float) -> list[Event]:
+        """Strangers who left too soon to have arrived, unless they may be someone who is here.
+
+        One who may be a member is given the longest to be seen again.
+        """
         return [
             event
             for who, stay in self._stays.items()
             if not isinstance(who, str) and stay.likely.isdisjoint(self._stays)
-            if stay.in_view_s >= _PASSING_S and stay.last_s < gone_since_s
+            if stay.in_view_s >= _PASSING_S
+            and now - stay.last_s > (ABSENCE_S if stay.likely else _PASSED_S)
             for event in self._arrive(who, stay)
         ]
 

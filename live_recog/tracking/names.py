@@ -36,7 +36,7 @@ class Names:
 
     def _share_out(self, tracks: Sequence[Track]) -> None:
         claims = [track.evidence.decision for track in tracks]
-        # A portrait on the wall is often the better match, and must not take its sitter's name.
+        # Someone's photo on the wall is often the better match, and must not take their name.
         head_starts = [
             -math.inf if track.live is False else HOLD * bool(track.decision.name)
             for track in tracks

@@ -1,6 +1,5 @@
 """Infrared cameras that light only every second frame."""
 
-
 from cascades.arrays import Array
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
+from live_recog.addresses import Unreachable
 from live_recog.video.flicker import Flicker
 from live_recog.video.frame import Frame
 
@@ -21,7 +22,7 @@ _log = logging.getLogger(__name__)
 _WARM_UP_S = 3.0  # cameras send nothing, or black, while they start
 _RECONNECT_AFTER_S = 4.0
 _POLLED_PATIENCE_S = 8.0
-_RETRY_EVERY_S = 1.0
+_RETRY_EVERY_S, _REFUSED_RETRY_S = 1.0, 120.0
 _NOTICE_EVERY_S = 0.1
 _BLACK_BELOW = 20  # for the brightest pixel; video black is 16
 
@@ -87,13 +88,15 @@ class _Reader(threading.Thread):
         self.connect, self.feed = connect, feed
         self.began = time.monotonic()
         self.connected = False
+        self.error: LiveRecogError | None = None
         self.retired = threading.Event()
         self.start()
 
     def run(self) -> None:
         try:
             capture = self.connect()
-        except LiveRecogError:
+        except LiveRecogError as error:
+            self.error = error
             return
         if capture is None:
             return
@@ -143,6 +146,7 @@ class LiveSource:
         self._connect, self._patience_s, self._slow = connect, patience_s, slow_to_connect
         self._feed = _Feed(checks_pictures)
         self._closed = False
+        self._retry_s = _RETRY_EVERY_S
         self._is_awaited = capture is None
         self._reader = _Reader(lambda: capture, self._feed)
 
@@ -156,6 +160,7 @@ class LiveSource:
             picture, captured_at = self._feed.take(_NOTICE_EVERY_S)
             now = time.monotonic()
             if picture is not None:
+                self._retry_s = _RETRY_EVERY_S
                 if notice:
                     _log.warning("%s is back.", self.name)
                 shape, patience_s, notice, last_good = (
@@ -170,6 +175,7 @@ class LiveSource:
                     notice = f"{self.name} {self._feed.fault}. Reconnecting."
                     _log.warning("%s", notice)
                 yield Frame.blank(next(indices), now - began, notice, shape)
+            if picture is None and (notice or not self._reader.is_alive()):
                 self._recover(min(now - last_good, now - self._reader.began))
 
     def close(self) -> None:
@@ -177,13 +183,25 @@ class LiveSource:
         self._reader.retired.set()
         self._reader.join(6.0)  # a stalled stream's read times out within this
 
+    def _back_off(self, error: LiveRecogError | None) -> None:
+        """Many cameras lock an account after a few wrong passwords in a row."""
+        if error is None or isinstance(error, Unreachable):
+            self._retry_s = _RETRY_EVERY_S
+            return
+        self._retry_s = min(2 * self._retry_s, _REFUSED_RETRY_S)
+        if (
+            self._retry_s == 8 * _RETRY_EVERY_S
+        ):  # the third time; a server that is starting refuses too
+            _log.warning("%s: %s", self.name, error)
+
     def _recover(self, tried_for_s: float) -> None:
         if self._reader.is_alive():
             # The old connection is released before a new one is made: a device allows only one.
             if self._reader.connected and tried_for_s > _RECONNECT_AFTER_S:
                 self._reader.retired.set()
-        elif tried_for_s > _RETRY_EVERY_S and not self._closed:
+        elif tried_for_s > self._retry_s and not self._closed:
             if self._slow:
+                self._back_off(self._reader.error)
                 self._reader = _Reader(self._connect, self._feed)
                 return
             try:

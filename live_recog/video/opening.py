@@ -52,8 +52,11 @@ def open_camera(camera: CameraSettings, playback: Playback, patient: bool = Fals
 
 def waiting_for(camera: CameraSettings) -> Source | None:
     """A source that gives notices until the camera can be opened. None for a recording."""
-    is_live = "://" in camera.source or camera_device(camera.source) is not None
-    return _mounted(camera, _live(camera, None)) if is_live else None
+    return _mounted(camera, _live(camera, None)) if is_live(camera) else None
+
+
+def is_live(camera: CameraSettings) -> bool:
+    return "://" in camera.source or camera_device(camera.source) is not None
 
 
 def camera_device(source: str) -> int | Path | None:

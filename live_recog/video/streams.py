@@ -19,6 +19,10 @@ from live_recog.addresses import (
 from live_recog.video.passwords import without_secrets
 
 _PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443, "tcp": None, "udp": None}
+_GREETINGS = {
+    "rtsp": b"OPTIONS * RTSP/1.0\r\nCSeq: 1\r\n\r\n",
+    "http": b"HEAD / HTTP/1.0\r\n\r\n",
+}
 _THREADS = 2  # each one more holds back one more frame
 _POLL_EVERY_S = 0.1
 
@@ -46,7 +50,7 @@ def connect(url: str) -> "Stream":
         raise LiveRecogError(f"Cannot open the stream. {HOW_TO_WRITE}")
     if _PORTS[scheme] is None:  # a Raspberry Pi serves one connection, which a test would use up
         raise Unreachable(f"No video comes from {shown} yet. Check that it is on, and the address.")
-    check_reachable(str(parts.hostname), port)
+    check_reachable(str(parts.hostname), port, _GREETINGS.get(scheme, b""))
     certificate = " If it has its own certificate, name that file in SSL_CERT_FILE." * is_secure
     raise LiveRecogError(
         f"Cannot open {shown}. Check the path, user name and password.{certificate}"

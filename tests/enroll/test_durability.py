@@ -107,10 +107,21 @@ def test_a_guest_who_cannot_be_erased_yet_is_gone_from_every_view_and_backup(
 
 def test_a_visit_that_a_crash_cut_off_does_not_read_as_still_here(cast):
     write_video("a.mp4", standing("Ben", 44))
-    command = [*COMMAND, "kiosk", "--source", "a.mp4", "--port", "0", "--record-visits"]
+    command = [
+        *COMMAND,
+        "kiosk",
+        "--source",
+        "a.mp4",
+        "--port",
+        "0",
+        "--record-visits",
+        "--allow-pictures",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        (visit,) = eventually(lambda: list_visits(cast.gallery))
-        process.kill()
+        try:
+            (visit,) = eventually(lambda: list_visits(cast.gallery))
+        finally:
+            process.kill()
     assert (visit.departed, visit.cut_off) == (None, False)
     (visit,) = list_visits(cast.gallery)
     assert visit.cut_off

@@ -144,7 +144,7 @@ def test_a_damaged_video_gives_every_readable_frame_and_says_so(cast):
     Path("b.avi").write_bytes(content)
     done = run("run", "--source", "b.avi", "--headless", "--jsonl", "-", "--output", "out.mp4")
     assert_one_line(done, "b.avi is damaged: 3 of its frames")
-    assert len(done.stdout.splitlines()) == frames_in("out.mp4") == 47
+    assert (len(done.stdout.splitlines()), frames_in("out.mp4")) == (47, 50)  # it keeps the clock
     with closing(open_source("b.avi", "camera")) as looped:
         assert not any(frame.notice for frame, _ in zip(looped, range(60), strict=False))
 

@@ -37,6 +37,11 @@ def test_a_members_new_track_is_no_stranger_while_it_is_likely_them():
     assert events([ada()], *[[unknown(2, score=1.0)]] * 20) == ONE_VISIT
 
 
+def test_a_likely_member_who_is_named_a_little_later_was_no_passer_by():
+    assert events(*[[unknown(score=1.0)]] * 3, *[[]] * 12, [ada(2)]) == ONE_VISIT
+    assert ("arrival", None) in events(*[[ada(), unknown(2, score=1.0)]] * 3)
+
+
 def test_two_glimpses_do_not_make_a_stranger():
     assert events([unknown()], *[[]] * 9, [unknown()]) == []
 

@@ -233,7 +233,7 @@ def test_guided_capture_follows_the_right_person_through_hands_and_turns(data, e
 
 def test_each_of_several_cameras_has_its_own_screen(cast, start_kiosk):
     videos = [write_video(f"{who}.mp4", standing(who, 44)) for who in ("Ada", "Ben")]
-    api = start_kiosk("--source", videos[0], "--source", videos[1]).api
+    api = start_kiosk("--source", videos[0], "--source", videos[1], "--allow-pictures").api
     for camera, who in (("camera 1", "Ada"), ("camera 2", "Ben")):
         eventually(
             lambda camera=camera, who=who: who in str(next_state(api, camera=camera)["faces"])

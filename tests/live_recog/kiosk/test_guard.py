@@ -158,6 +158,16 @@ def test_on_another_address_everything_needs_the_token(client):
     assert client.get("/operator", params={"token": SCREEN_KEY}).status_code == 401
 
 
+@pytest.mark.parametrize("client", [Site("127.0.0.1", False, "http://door.example")], indirect=True)
+def test_a_pairing_link_sets_up_one_screen_and_never_holds_the_lasting_key(client):
+    bearer = {"Authorization": f"Bearer {TOKEN}"}
+    (link,) = client.post("/api/pairings", json={"camera": "A & B"}, headers=bearer).json()
+    query = httpx.URL(link["url"]).params
+    assert (query["camera"], SCREEN_KEY in link["url"]) == ("A & B", False)
+    assert link["qr"].startswith("data:image/svg")
+    assert [httpx.get(client.base_url, params=query).status_code for _ in range(2)] == [200, 401]
+
+
 def test_large_requests_are_refused(client, monkeypatch):
     monkeypatch.setattr(limits, "MAX_REQUEST_BYTES", 5000)
     client.headers["Authorization"] = f"Bearer {TOKEN}"

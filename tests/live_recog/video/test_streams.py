@@ -1,17 +1,25 @@
 import itertools
+import os
+import socketserver
+import ssl
+import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from live_recog.video import live
+from cascades.errors import LiveRecogError
+from live_recog.addresses import Unreachable
+from live_recog.kiosk.keys import own_certificate
+from live_recog.video import live, streams
 from live_recog.video.passwords import without_secrets
 from tests.live_recog.video.test_cameras import BEN, StandIn, story
-from tests.support import assert_one_line, names, run
+from tests.support import assert_one_line, names, run, write_video
 
 
 @pytest.fixture
@@ -89,6 +97,43 @@ def test_a_stream_that_is_slow_to_open_is_reconnected(cast, monkeypatch):
     monkeypatch.setattr(live, "_RECONNECT_AFTER_S", 0.3)
     source = live.LiveSource("It", StandIn(BEN), connect, slow_to_connect=True)
     assert story(cast, 3, source) == ["Ben", "It is disconnected. Reconnecting.", "Ben"]
+
+
+def test_a_camera_that_refuses_is_asked_less_and_less_often(caplog, monkeypatch):
+    def connect():
+        asked.append(time.monotonic())
+        raise LiveRecogError("Check the password.")
+
+    monkeypatch.setattr(live, "_RETRY_EVERY_S", 0.05)
+    asked = []
+    with closing(live.LiveSource("It", None, connect, slow_to_connect=True)) as source:
+        next(frame for frame in source if len(asked) == 6)
+    assert asked[5] - asked[4] > 0.7
+    assert caplog.messages == ["It: Check the password."]
+
+
+def test_a_proxy_whose_camera_is_not_up_yet_counts_as_down():
+    with socketserver.TCPServer(("127.0.0.1", 0), socketserver.BaseRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with pytest.raises(Unreachable):
+            streams.connect(f"rtsp://127.0.0.1:{server.server_address[1]}/x")
+        server.shutdown()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's FFmpeg is known to check")
+def test_an_https_cameras_certificate_is_checked():
+    made, context = own_certificate("localhost"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(made.file, made.key_file)
+    write_video("a.mkv", BEN)
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        command = "run", "--headless", "--source", f"https://localhost:{server.server_port}/a.mkv"
+        assert_one_line(run(*command), "SSL_CERT_FILE")
+        assert (
+            "20 frames" in run(*command, env=os.environ | {"SSL_CERT_FILE": str(made.file)}).stderr
+        )
+        server.shutdown()
 
 
 def test_a_folder_of_frames_is_a_source(cast, tmp_path, caplog):
