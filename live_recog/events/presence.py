@@ -19,7 +19,7 @@ ABSENCE_S = 8.0
 Kind = Literal["arrival", "departure", "withdrawal"]
 
 _STRANGER_AFTER_S = 2.0  # of being seen unknown; a member's first second often is
-_PASSING_S = 0.2  # of being seen unknown, for one who then leaves
+_PASSING_S = 0.1  # of being seen unknown, for one who then leaves
 _PASSED_S = 2.0  # out of view, before such a passer-by is announced
 _LONGEST_FRAME_S = 1.0
 REMEMBERED_VISITS = 64  # that have ended, since a correction may come after its face has left

@@ -1,5 +1,7 @@
 """Infrared cameras that light only every second frame."""
 
+import cv2
+
 from cascades.arrays import Array
 
 
@@ -9,6 +11,6 @@ class Flicker:
 
     def is_unlit(self, picture: Array) -> bool:
         """Whether the last frame was far brighter than both this one and the one before it."""
-        (earlier, last), now = self._brightness, float(picture[::16, ::16].mean())
+        (earlier, last), now = self._brightness, cv2.mean(picture[::16])[0]
         self._brightness = last, now
         return max(earlier, now) < 0.5 * last
