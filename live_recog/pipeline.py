@@ -21,6 +21,7 @@ from live_recog.video.frame import Frame, Source
 from live_recog.video.settings import Scene
 
 _PATIENCE_S = 0.03  # how long a live frame waits for its own labels
+_FLICKER_S = 0.09  # in a slower series, a dark frame may be another photo, of someone else
 
 
 class Listener:
@@ -56,15 +57,11 @@ class Pipeline:
         self.camera, self._recogniser, self._listeners = camera, recogniser, listeners
         self._flicker = Flicker()
         self._last: FrameResult | None = None
-        self._tracker, self._presence = (
-            Tracker(analyser, camera, allow_pictures, scene or Scene()),
-            Presence(visit_numbers),
-        )
+        self._tracker = Tracker(analyser, camera, allow_pictures, scene or Scene())
+        self._presence = Presence(visit_numbers)
         self._indices, self._began = count(), time.monotonic()
-        self._given_s, self._zero_at = (
-            math.inf,
-            0.0,
-        )  # the caller's last time, and when theirs was 0
+        # The last time that the caller gave, and the Unix time at which theirs was 0.
+        self._given_s, self._zero_at = math.inf, 0.0
 
     def update(self, frame_bgr: Array, time_s: float | None = None) -> FrameResult:
         """Label one frame. `time_s` is its time in seconds from any start, by default now."""
@@ -128,8 +125,9 @@ class Pipeline:
         return self.announce(self._label(frame))
 
     def _label(self, frame: Frame) -> FrameResult:
-        if self._flicker.is_unlit(frame.grey) and self._last and not frame.notice:
-            return replace(self._last, frame=frame)
+        last, is_unlit = self._last, self._flicker.is_unlit(frame.grey) and not frame.notice
+        if is_unlit and last and 0 < frame.time_s - last.frame.time_s < _FLICKER_S:
+            return replace(last, frame=frame)
         with one_blas_thread():
             self._last = self._tracker.update(frame, self._recogniser())
         return self._last

@@ -163,12 +163,8 @@ class LiveSource:
                 self._retry_s = _RETRY_EVERY_S
                 if notice:
                     _log.warning("%s is back.", self.name)
-                shape, patience_s, notice, last_good = (
-                    picture.shape[:2],
-                    self._patience_s,
-                    None,
-                    now,
-                )
+                shape, patience_s = picture.shape[:2], self._patience_s
+                notice, last_good = None, now
                 yield Frame.of(next(indices), now - began, picture, captured_at=captured_at)
             elif now - last_good > (_POLLED_PATIENCE_S if self._feed.is_polled else patience_s):
                 if notice is None:
@@ -189,9 +185,8 @@ class LiveSource:
             self._retry_s = _RETRY_EVERY_S
             return
         self._retry_s = min(2 * self._retry_s, _REFUSED_RETRY_S)
-        if (
-            self._retry_s == 8 * _RETRY_EVERY_S
-        ):  # the third time; a server that is starting refuses too
+        # Said at the third refusal, since a server that is starting refuses too.
+        if self._retry_s == 8 * _RETRY_EVERY_S:
             _log.warning("%s: %s", self.name, error)
 
     def _recover(self, tried_for_s: float) -> None:

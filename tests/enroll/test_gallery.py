@@ -62,6 +62,21 @@ def test_a_stored_gallery_of_format_2_opens_whole(tmp_path):
     ]
 
 
+def test_a_stored_gallery_of_format_3_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("format-3.sqlite"), tmp_path / "gallery.db")
+    session = open_gallery()
+    found = [(p.name, p.roster_id, p.group, len(p.snapshot_ids)) for p in session.people()]
+    assert found == [("Jo Li (007)", "007", "Staff", 1), ("Jo Li (008)", "008", None, 0)]
+    assert names(session.identify(photo_of("Ben", 1))) == ["Jo Li (007)"]
+    (visit,) = list_visits(session.gallery)
+    assert (visit.name, visit.seconds, visit.camera, visit.by_hand) == (
+        "Jo Li (008)",
+        60,
+        "door",
+        True,
+    )
+
+
 @pytest.mark.parametrize("texture", ["zeroblob(100)", "zeroblob(7)", "'text'"])
 def test_a_damaged_correction_is_named_and_the_rest_works(cast, texture):
     cast.not_this_person(cast.identify(photo_of("Ada"))[0])

@@ -13,6 +13,7 @@ from live_recog.several import play_together
 from tests.support import (
     COMMAND,
     assert_one_line,
+    names,
     recording,
     room,
     run,
@@ -139,6 +140,11 @@ def test_tiles_put_each_face_where_its_camera_is_shown(cast):
     found = {face.name: face.box for face in cast.identify(viewer.last.frame.bgr)}
     for face in viewer.last.faces:
         assert face.box == pytest.approx(found[face.name], abs=8)
+
+
+def test_a_dark_photo_in_a_slideshow_does_not_get_the_last_ones_name(cast):
+    slides = [standing("Ada", 1)[0], standing("stranger", 1)[0] // 3] * 3
+    assert [names(result.faces) for result in cast.watch(slides, fps=10)][1::2] == [[]] * 3
 
 
 def test_a_share_on_a_server_is_a_path_to_sqlite():

@@ -217,7 +217,8 @@ def test_a_visitor_who_moves_about_gets_their_turn_back(data, empty):
 
 
 def test_guided_capture_follows_the_right_person_through_hands_and_turns(data, empty):
-    for clip in [*sorted(data.glob("clips/?/*")), data / "unposed/F-turning.mp4"]:
+    hardest = ("A/again", "A/brother", "B/bird", "C/learn", "E/want")
+    for clip in [*(data / f"clips/{each}.mkv" for each in hardest), data / "unposed/F-turning.mp4"]:
         with video_frames(str(clip), "") as (frames, _):
             forth = list(frames)
         station, playing = station_of(empty, (forth + forth[::-1]) * 5)

@@ -7,7 +7,7 @@ from live_recog.kiosk.access import Access
 from live_recog.kiosk.guard import Site
 from live_recog.kiosk.hub import Hub
 from live_recog.kiosk.serving import listen, web_server
-from tests.support import SCREEN_KEY, TOKEN, photo_of, room, sees, standing
+from tests.support import SCREEN_KEY, TOKEN, photo_of, room, sees, standing, write_video
 
 MARKUP = "<img src=x onerror=alert(1)>李雷"
 
@@ -103,6 +103,17 @@ def test_the_operator_repairs_a_gallery(cast, start_kiosk, open_page):
     counts = {person.name: len(person.snapshot_ids) for person in cast.people()}
     assert counts.keys() == {"Ada", "Ben", "Cleo", "Dan", "Dev"}
     assert (counts["Ada"], counts["Ben"]) == (5, 7)
+
+
+def test_a_still_face_is_asked_to_turn_and_a_poster_then_gives_up_the_screen(
+    cast, start_kiosk, open_page
+):
+    kiosk = start_kiosk("--source", write_video("poster.mp4", standing("Ben", 1) * 30))
+    page = open_page(kiosk.screen)
+    sees(page, "#home", "Turn your head a little")
+    assert page.is_hidden("#add")
+    sees(page, "#home", "Step up and say hello")
+    assert page.text_content(".face") == "a picture?"
 
 
 def test_the_page_outlives_the_server(cast, start_kiosk, open_page):
