@@ -54,9 +54,24 @@ def correlations(rows: Array) -> Array:
 
 def nearest_neighbours(known: Array, people: Array, queries: Array, k: int = 1) -> Array:
     """The person with the most of each query's `k` nearest rows. A tie goes to the nearer."""
-    nearest = people[np.argsort(cdist(queries, known), axis=1, kind="stable")[:, :k]]
+    distances, order = cdist(queries, known), []
+    for _ in range(min(k, len(known))):  # much quicker than sorting every row, since k is small
+        order.append(distances.argmin(axis=1))
+        distances[np.arange(len(queries)), order[-1]] = np.inf
+    nearest = people[np.transpose(order)]
     votes = (nearest[:, :, None] == nearest[:, None, :]).sum(axis=2)
     return np.asarray(nearest[np.arange(len(queries)), votes.argmax(axis=1)])
+
+
+def neighbour_share(places: Array, groups: Array) -> float:
+    """The share of (n, k) places whose nearest other place is in their own group.
+
+    Where several are equally near, as on a grid, each counts for its part.
+    """
+    distances = cdist(places, places)
+    np.fill_diagonal(distances, np.inf)
+    nearest = distances == distances.min(axis=1, keepdims=True)
+    return float(np.mean((nearest & (groups[:, None] == groups)).sum(axis=1) / nearest.sum(axis=1)))
 
 
 def accuracy_by_rank(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from live_recog.eigenfaces import studies
 from live_recog.eigenfaces.basis import fit_basis
-from live_recog.eigenfaces.springs import relax_springs, snap_to_grid
+from live_recog.eigenfaces.springs import relax_springs, rest_lengths, snap_to_grid
 
 samples = st.builds(
     lambda seed, n, d: np.random.default_rng(seed).normal(size=(n, d)) * np.linspace(1, 9, d) + 50,
@@ -77,3 +77,26 @@ def test_springs_only_lose_energy_and_thumbnails_never_overlap(rows):
     assert np.all(np.diff(energies) < 1e-9)
     assert np.array_equal(places, relax_springs(rows, steps=20)[0])
     assert len(np.unique(snap_to_grid(places, 8), axis=0)) == len(rows)
+
+
+@given(samples)
+def test_rest_lengths_are_neighbour_ranks_at_any_scale(rows):
+    distances = np.linalg.norm(rows[:, None] - rows, axis=2)
+    nearer = (distances[:, None, :] < distances[:, :, None]).sum(axis=2)
+    assert np.array_equal(rest_lengths(rows * 1000 - 7), np.minimum(nearer, nearer.T))
+
+
+@given(st.integers(0, 999))
+def test_groups_stay_together_when_all_distances_are_nearly_equal(seed):
+    rng, groups = np.random.default_rng(seed), np.repeat(np.arange(8), 6)
+    points = 0.5 * rng.normal(size=(8, 1500))[groups] + rng.normal(size=(48, 1500))
+    assert studies.neighbour_share(snap_to_grid(relax_springs(points)[0], 11), groups) > 0.8
+
+
+def test_copies_of_one_point_can_be_mapped():
+    assert np.isfinite(relax_springs(np.ones((5, 3)))[0]).all()
+
+
+def test_equally_near_neighbours_share_the_count():
+    places, groups = np.array([[0], [1], [2], [9]]), np.array([0, 0, 1, 1])
+    assert studies.neighbour_share(places, groups) == (1 + 0.5 + 0 + 1) / 4
