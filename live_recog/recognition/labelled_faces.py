@@ -39,6 +39,8 @@ class LabelledFaces:
     rejections: Sequence[Rejection] = ()
     snapshot_ids: Array | None = None
     """(n,) where the faces are a gallery's."""
+    faceless: tuple[str, ...] = ()
+    """Who is in the gallery or the folder with no usable face, and so is not in `names`."""
 
     def subset(self, rows: Array) -> "LabelledFaces":
         """The faces at these ascending rows, and the people who still have one."""
@@ -60,10 +62,13 @@ class LabelledFaces:
             self.model, self.names, counts, self.codes, self.strictness, self.rejections
         )
 
-    def limited(self, people: int, each: int) -> Array:
-        """The rows of the first `each` faces of the first `people` people."""
+    def limited(self, most: int, first: Sequence[int]) -> Array:
+        """The ascending rows of at most `most` faces, with those of the `first` people preferred.
+
+        People give two faces at a time in turn, so that a face keeps one to be compared with.
+        """
         place = np.arange(len(self.people)) - np.searchsorted(self.people, self.people)
-        return np.flatnonzero((self.people < people) & (place < each))
+        return np.sort(np.lexsort((place // 2, ~np.isin(self.people, first)))[:most])
 
     @classmethod
     def of_gallery(cls, refitter: Refitter) -> "LabelledFaces":
@@ -88,6 +93,7 @@ class LabelledFaces:
             lambda row: gallery.portrait(ids[row]).crop(),
             rejections=gallery_rejections(gallery, model),
             snapshot_ids=np.array(ids),
+            faceless=tuple(person.name for person in everyone if not person.in_use),
         )
 
     @classmethod
@@ -104,6 +110,7 @@ class LabelledFaces:
         owners: list[int] = []
         takes: list[int] = []
         skipped: list[Note] = []
+        faceless: list[str] = []
         codes, crops, files = [], [], people_in(tree)
 
         def read(name: str) -> Admission:
@@ -118,6 +125,8 @@ class LabelledFaces:
                 names.append(admission.outcome.name)
                 codes.append(admission.codes.astype(np.float16))
                 crops += [portrait.crop() for portrait in admission.portraits]
+            else:
+                faceless.append(admission.outcome.name)
         if not names:
             raise LiveRecogError(
                 f"No face was found in {tree}. If each is one tight face, add --cropped."
@@ -131,4 +140,5 @@ class LabelledFaces:
             np.vstack(codes),
             crops.__getitem__,
             tuple(skipped),
+            faceless=tuple(faceless),
         )

@@ -1,33 +1,22 @@
-"""The pieces that a section is made of, each ready to be put in the page."""
+"""The pieces that a section is made of, each ready to be put in the page.
+
+Names and keys are kept as text and never drawn, so that the browser wraps them, orders them and
+finds a font for them.
+"""
 
 import base64
-import io
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
 from cascades.arrays import Array
 from cascades.face import CROP_PX
 
 GREEN, AMBER, BLUE, GREY = "#15905a", "#d97a00", "#2a6fd0", "#7a8494"
-
-_STYLE: Any = {
-    "svg.fonttype": "none",  # the browser draws the text, and it has a font for every name
-    "svg.hashsalt": "live-recog",
-    "text.parse_math": False,  # a name may hold dollar signs
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.use_mathtext": False,
-    "legend.frameon": False,
-}
 
 
 @dataclass(frozen=True)
@@ -36,27 +25,70 @@ class Tile:
     caption: str = ""
 
 
-@dataclass
+@dataclass(frozen=True)
+class Key:
+    """What a colour, a number or both stand for."""
+
+    label: str
+    colour: str = ""
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    label: str
+    heights: Sequence[float]
+    """From -1 to 1."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A picture with a label for each of its equal rows and columns."""
+
+    image: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A face on a map. Rows and columns count from 0."""
+
+    image: str
+    key: Key
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
 class Exhibit:
-    """One figure, and how to read it."""
+    """One figure, and what it shows. With only a `reading`, it says what the figure needs."""
 
     reading: str
-    tiles: list[Tile] = field(default_factory=list)
+    tiles: Sequence[Tile] = ()
+    thumbnails: Sequence[Tile] = ()
+    """Small, and with their captions shown only on pointing."""
+    bars: Sequence[Bars] = ()
     chart: str = ""
-    table: list[list[str]] = field(default_factory=list)
+    matrix: Matrix | None = None
+    pins: Sequence[Pin] = ()
+    key: Sequence[Key] = ()
+    table: Sequence[Sequence[str]] = ()
+    """Its first row is the heading."""
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    exhibits: list[Exhibit]
+    exhibits: Sequence[Exhibit]
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def png(picture: Array) -> str:
-    return (
-        "data:image/png;base64,"
-        + base64.b64encode(cv2.imencode(".png", picture)[1].tobytes()).decode()
-    )
+    return data_url("image/png", cv2.imencode(".png", picture)[1].tobytes())
 
 
 def face_tile(row: Array, caption: str = "") -> Tile:
@@ -64,23 +96,16 @@ def face_tile(row: Array, caption: str = "") -> Tile:
     return Tile(png((128 + 48 * row).clip(0, 255).astype(np.uint8).reshape(CROP_PX, -1)), caption)
 
 
-def colour_of(person: int) -> tuple[float, ...]:
-    return tuple(matplotlib.colormaps["tab20"]((2 * person + person // 10) % 20)[:3])
+def heat_map(shares: Array, colours: str) -> str:
+    """Values from 0 to 1 as a picture, in one of matplotlib's colour maps."""
+    return png(cv2.cvtColor(colormaps[colours](shares, bytes=True), cv2.COLOR_RGBA2BGR))
 
 
-def short(names: Iterable[str]) -> list[str]:
-    return [name if len(name) <= 16 else name[:15] + "…" for name in names]
+def numbered(names: Sequence[str]) -> list[Key]:
+    return [Key(name, number=number) for number, name in enumerate(names, 1)]
 
 
-@contextmanager
-def chart(exhibit: Exhibit, height: float, *grid: int, **options: Any) -> Iterator[Any]:
-    """Gives the axes to draw on, and puts the drawing in `exhibit`."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure = Figure(figsize=(10, height), layout=options.pop("layout", "tight"))
-        yield figure.subplots(*grid, **options)
-        svg = io.BytesIO()
-        figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    exhibit.chart = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+def coloured(names: Sequence[str]) -> list[Key]:
+    """For up to twenty: ten strong colours, and then their pale twins."""
+    palette = colormaps["tab20"]
+    return [Key(name, to_hex(palette(2 * n % 20 + n // 10)), n + 1) for n, name in enumerate(names)]

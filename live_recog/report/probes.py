@@ -1,5 +1,6 @@
 """Photos that the user wants studied, and made-up pictures that are not faces."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,13 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import PORTRAIT_PX, PORTRAIT_SPAN, Portrait
 from cascades.pose import Pose
-from enroll.photos import UnreadablePhoto, read_photo
+from cascades.threads import in_parallel
+from enroll.intake import VIDEO_SUFFIXES, photo_in_grey
+from enroll.photos import files_under
 from live_recog.recognition.analyser import FaceAnalyser
+from live_recog.report.wording import isolated
+
+MOST_FROM_FOLDER = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,20 +25,39 @@ class Probe:
     title: str
     crop: Array
     code: Array
-    is_face: bool = True
+    faces: int = 1
+    """How many were found in the picture. This is the largest."""
 
 
-def read_probe(photo: Path, analyser: FaceAnalyser, cropped: bool) -> Probe:
+def photos_among(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The photos to study, and those that are left out because their folder has too many."""
+    photos, left_out = [], []
+    for path in paths:
+        found = [file for file in files_under(path) if file.suffix.lower() not in VIDEO_SUFFIXES]
+        if not found:
+            cause = "it is a folder with no photo in it" if path.is_dir() else "it is a video"
+            raise LiveRecogError(f"Cannot study {path}: {cause}. Give --probe a photo.")
+        photos += found[:MOST_FROM_FOLDER]
+        left_out += found[MOST_FROM_FOLDER:]
+    return photos, left_out
+
+
+def read_probes(photos: Iterable[Path], analyser: FaceAnalyser) -> list[Probe]:
+    return list(in_parallel(lambda photo: read_probe(photo, analyser), photos))
+
+
+def read_probe(photo: Path, analyser: FaceAnalyser) -> Probe:
     """The largest face or, if there is none, the middle of the picture."""
-    try:
-        grey = read_photo(photo)
-    except UnreadablePhoto as error:
-        raise LiveRecogError(f"Cannot read {photo}: {error}") from None
-    for observation in analyser.analyse(grey, cropped):
-        if observation.is_face:
-            return Probe(photo.name, observation.face.portrait.crop(), observation.code)
+    grey, title = photo_in_grey(photo), isolated(photo.name)
+    # The detector needs room around a face, so a tight crop is tried whole. Unlike with --cropped,
+    # nobody has vouched for it, and it must pass as a face by itself.
+    faces = [seen for seen in analyser.analyse(grey) if seen.is_face] or [
+        seen for seen in analyser.measure([analyser.finder.whole(grey)]) if seen.is_face
+    ]
+    if faces:
+        return Probe(title, faces[0].face.portrait.crop(), faces[0].code, len(faces))
     portrait = _middle(grey, min(grey.shape))
-    return Probe(photo.name, portrait.crop(), analyser.background.encode([portrait])[0], False)
+    return Probe(title, portrait.crop(), analyser.background.encode([portrait])[0], 0)
 
 
 def non_faces(count: int = 60) -> list[Portrait]:
