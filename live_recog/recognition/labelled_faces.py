@@ -41,6 +41,8 @@ class LabelledFaces:
     """(n,) where the faces are a gallery's."""
     faceless: tuple[str, ...] = ()
     """Who is in the gallery or the folder with no usable face, and so is not in `names`."""
+    unused_files: int = 0
+    """Of a folder. One note in `skipped` may stand for several."""
 
     def subset(self, rows: Array) -> "LabelledFaces":
         """The faces at these ascending rows, and the people who still have one."""
@@ -117,7 +119,9 @@ class LabelledFaces:
             found, unread = read_takes(files[name], analyser, cropped, on_picture)
             return admit(name, found, analyser.background.encode([]), analyser.model, unread=unread)
 
+        unused_files = sum(map(len, files.values()))
         for admission in in_parallel(read, files):
+            unused_files -= len(set(admission.takes))
             skipped += admission.outcome.skipped
             if admission.portraits:
                 owners += [len(names)] * len(admission.portraits)
@@ -141,4 +145,5 @@ class LabelledFaces:
             crops.__getitem__,
             tuple(skipped),
             faceless=tuple(faceless),
+            unused_files=unused_files,
         )

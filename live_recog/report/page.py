@@ -54,7 +54,7 @@ def _summary(material: Material, probes_left_out: int) -> str:
     given = material.given
     left_out = {
         "with no usable face": (len(given.faceless), "person"),
-        "for reasons that the command printed": (len(given.skipped), "file"),
+        "for reasons that the command printed": (given.unused_files, "file"),
         f"past the first {MOST_FROM_FOLDER} of a folder": (probes_left_out, "probe"),
     }
     return joined(

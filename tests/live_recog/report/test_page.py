@@ -42,6 +42,8 @@ def test_a_folder_gives_every_study_in_one_file():
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
     )
     assert "with no usable face: 1 person." in page
+    (used,) = re.findall(r"(\d+) faces of 6 people", page)
+    assert f"printed: {len(list(Path('tree').glob('*/*.png'))) - int(used)} file" in page
     wall, white, ben = (figure.caption for figure in figures(page, 5))
     assert "wall.png. No face was found in it, so it looks like nobody" in wall
     assert "looks like nobody" in white

@@ -24,7 +24,8 @@ LAYOUT = """() => {
     tallest: Math.max(...all("figure").map(each => each.offsetHeight)),
     spilling: all("small").filter(each => each.scrollWidth > each.clientWidth).length,
     overprinted: boxes.filter((box, n) =>
-      boxes[n + 1]?.top === box.top && boxes[n + 1].left < box.right - 1).length,
+      boxes.slice(n + 1, n + 3).some(next => next.top === box.top && next.left < box.right - 1)
+    ).length,
   };
 }"""
 
