@@ -86,7 +86,7 @@ def main() -> None:
         "--features pixels": {"features": "pixels"},
     }
     for title, settings in variants.items():
-        for name in protocol.SETS:
+        for name in protocol.SETS + protocol.ROOMS * ("features" in settings):
             print(
                 title, name, protocol.score(data / name, partial(recognise, **settings)), flush=True
             )

@@ -90,6 +90,8 @@ class Sighting:
     """Whether it does not count as a visitor yet, since pictures are not allowed."""
     lineage: int | None = field(default=None, repr=False, compare=False)
     """The first of the tracks that this head has been on, since a turn can split a track."""
+    needed: float | None = field(default=None, repr=False, compare=False)
+    """The score that a name needs. In video it is higher for a new face, and lower to keep one."""
 
     @classmethod
     def of(
@@ -107,6 +109,7 @@ class Sighting:
             snapshots=(seen.face.portrait,),
             reason=decision.reason,
             pose=seen.pose,
+            needed=None if decision.closest is None else decision.needed,
         )
 
     @property

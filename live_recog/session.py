@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import date
 from itertools import count
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 import cv2
 import numpy as np
@@ -28,7 +28,7 @@ from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.corrections import Corrector, Snapshot
 from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled
 from live_recog.recognition.labelled_faces import LabelledFaces
-from live_recog.recognition.model import PARTS, Features, shipped_model
+from live_recog.recognition.model import Features, shipped_model
 from live_recog.recognition.recogniser import Recogniser, checked_strictness
 from live_recog.recognition.refitter import Refitter
 from live_recog.recognition.roster_enrolment import RosterRow, enroll_roster
@@ -51,10 +51,18 @@ class Session:
         allow_pictures: bool,
     ) -> None:
         self.gallery, self.analyser, self.allow_pictures = gallery, analyser, allow_pictures
-        self.refitter = Refitter(gallery, analyser.model.deciding_on(features), strictness)
+        self.refitter = Refitter(gallery, analyser.model, strictness)
         self.enroller = Enroller(gallery, analyser, self.refitter)
         self._visit_numbers = count(1)
         self._corrector = Corrector(gallery, analyser.model, self.refitter, self.enroller)
+        self.decide_on(features)
+
+    def decide_on(self, features: Features) -> None:
+        """Switch between texture and the classic method. Running trackers follow in a moment."""
+        if features not in get_args(Features):
+            raise LiveRecogError(f"There are no features called {features}. Use texture or pixels.")
+        self.refitter.model = self.analyser.model.deciding_on(features)
+        self.analyser.distance = self.refitter.model.distance
 
     def people(self) -> list[Person]:
         self.gallery.forget_expired()
@@ -247,8 +255,6 @@ def open_gallery(
     """
     if detector not in ("cascade", "yunet"):
         raise LiveRecogError(f"There is no detector called {detector}. Use cascade or yunet.")
-    if features not in PARTS:
-        raise LiveRecogError(f"There are no features called {features}. Use texture or pixels.")
     if strictness is not None:
         checked_strictness(strictness)
     gallery = Gallery(gallery_path(path))

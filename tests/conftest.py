@@ -29,7 +29,7 @@ QUICK = (
     "test_each_camera_is_a_home_assistant_device",
     "test_events_wait_out_a_broker_restart",
     "test_guard.py",
-    "test_page.py",
+    "test_a_folder_gives_every_study",
     "test_overlapping_loops",
     "test_basis.py",
     "test_a_config_file_names_cameras",

@@ -8,16 +8,17 @@ import numpy as np
 
 from cascades import aligner
 from live_recog.eigenfaces.background import Background
-from live_recog.eigenfaces.calibration import Calibration, confidence
-from live_recog.recognition.model import BACKGROUND_FILE, PARTS, calibration_file
+from live_recog.eigenfaces.calibration import confidence
+from live_recog.recognition.model import BACKGROUND_FILE, Features, calibration_file
 from training.aligner import fit_aligner
 from training.background import fit_background, measure_copies, usable
 from training.calibration import fit_calibration, outcomes
+from training.methods import Method, Pixels, Texture
 from training.scoring_sets import FITTED
 from training.teacher import label, photos_in, read_grey
-from training.trials import Trials, real_trials, simulated_trials
+from training.trials import Trials, real_trials, simulated_pixel_trials, simulated_trials
 
-_STEPS = ("aligner", "background", "calibration")
+_STEPS = ("aligner", "background", "calibration", "classic")
 
 
 def main() -> None:
@@ -32,6 +33,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     data, seed, steps = options.data, options.seed, _STEPS[_STEPS.index(options.start) :]
+    sets = [data / name for name in FITTED]
 
     examples = label([data / name for name in options.faces], data / options.teacher)
     print(f"{len(examples)} photos labelled", flush=True)
@@ -41,44 +43,49 @@ def main() -> None:
         rooms = label([data / options.rooms], data / options.teacher)
         fit_aligner(examples, scenes, rooms, seed).save(aligner.WEIGHTS)
     examples = usable(examples, aligner.shipped_aligner())
-    measured = measure_copies(examples, seed)
-    if "background" in steps:
-        fit_background(examples, measured, seed).save(BACKGROUND_FILE)
-    background = Background.load(BACKGROUND_FILE)
-    trials = real_trials([data / name for name in FITTED], background, seed)
-    trials += simulated_trials(examples, measured, background, seed)
-    for features in PARTS:
-        fit_calibration(trials, features, seed).save(calibration_file(features))
-    report(trials, options.left_out, seed)
+    if options.start != "classic":
+        measured = measure_copies(examples, seed)
+        if "background" in steps:
+            fit_background(examples, measured, seed).save(BACKGROUND_FILE)
+        texture = Texture(Background.load(BACKGROUND_FILE))
+        trials = real_trials(sets, texture, seed)
+        trials += simulated_trials(examples, measured, texture.background, seed)
+        calibrate("texture", texture, trials, options.left_out, seed)
+    classic = Pixels(Background.load(BACKGROUND_FILE))
+    trials = real_trials(sets, classic, seed) + simulated_pixel_trials(examples, classic, seed)
+    calibrate("pixels", classic, trials, options.left_out, seed)
 
 
-def report(trials: list[Trials], left_out: bool, seed: int) -> None:
-    """Over random galleries of every size, so these are not the protocols' figures."""
-    shipped = Calibration.load(calibration_file("texture"))
+def calibrate(
+    features: Features, method: Method, trials: list[Trials], left_out: bool, seed: int
+) -> None:
+    """What it prints is over random galleries of every size, so is not the protocols' figures."""
+    shipped = fit_calibration(trials, method, seed)
+    shipped.save(calibration_file(features))
     print(
-        "thresholds:",
+        f"thresholds for {features}:",
         dict(zip(shipped.shares.tolist(), shipped.thresholds.round(2).tolist(), strict=True)),
     )
-    rooms = np.array([outcomes(shipped, t, "texture") for t in trials if t.simulated])
+    rooms = np.array([outcomes(shipped, t) for t in trials if t.simulated])
     print(
         f"{len(rooms)} simulated groups: misnamed {rooms[:, 1].mean():.2f} on average, "
         f"over 1 in {np.mean(rooms[:, 1] > 1):.1%} of them, and {rooms[:, 1].max():.1f} at worst"
     )
     real = [group for group in trials if not group.simulated]
-    shown = np.hstack([list(map(confidence, shipped.scores(t.cues["texture"]))) for t in real])
-    right = np.hstack([group.right["texture"] for group in real])
+    shown = np.hstack([list(map(confidence, shipped.scores(t.cues))) for t in real])
+    right = np.hstack([group.right for group in real])
     even = np.hstack([group.weights for group in real])
     for low, high in pairwise((0, 0.1, 0.5, 0.9, 0.99, 1)):
         band = even * ((shown > low) & (shown <= high))
         print(f"confidence {shown @ band / band.sum():.3f}: right {right @ band / band.sum():.3f}")
     for group in real:
         line = "{:10} named {:5.1f}  misnamed {:.2f}".format(
-            group.source, *outcomes(shipped, group, "texture")
+            group.source, *outcomes(shipped, group)
         )
         if left_out:
             rest = [t for t in trials if FITTED.get(str(t.source)) != FITTED[str(group.source)]]
-            without = fit_calibration(rest, "texture", seed)
-            line += "   left out: {:5.1f}  {:.2f}".format(*outcomes(without, group, "texture"))
+            without = fit_calibration(rest, method, seed)
+            line += "   left out: {:5.1f}  {:.2f}".format(*outcomes(without, group))
         print(line, flush=True)
 
 

@@ -12,8 +12,8 @@ from cascades.face import Portrait
 from cascades.finder import FACE_FIT, FaceFinder
 from cascades.pose import Pose
 from enroll.photos import read_photo
-from live_recog.eigenfaces.background import Background
 from training.covers import cover
+from training.methods import Method
 from training.rooms import Room
 from training.scoring_sets import CROPPED, read_protocol
 from training.spoiling import Camera, smear
@@ -42,7 +42,7 @@ class Group:
 
 
 def simulated_group(
-    people: list[list[Example]], shots: int, background: Background, rng: np.random.Generator
+    people: list[list[Example]], shots: int, method: Method, rng: np.random.Generator
 ) -> Group:
     """Everyone sits for `shots` snapshots and one probe in a random room. Their other photos stand
     for other days, in that room and in a second one.
@@ -74,7 +74,7 @@ def simulated_group(
         ]
         albums.append([sitting[:shots], sitting[:shots], here[: max(len(others), 1)]])
         probes.append(np.hstack([here, *elsewhere]))
-    return Group(background.encode(portraits), albums, probes, np.array(photos))
+    return Group(method.encode(portraits), albums, probes, np.array(photos))
 
 
 def _unposed(example: Example, rng: np.random.Generator) -> Example:
@@ -94,7 +94,7 @@ def _as_it_is(example: Example) -> Portrait:
     return Portrait.take(example.grey, shipped_aligner().align(example.grey, start, 1)[0])
 
 
-def real_groups(folder: Path, background: Background, rng: np.random.Generator) -> Iterator[Group]:
+def real_groups(folder: Path, method: Method, rng: np.random.Generator) -> Iterator[Group]:
     """A scoring set with the roles that its protocol gives: as it is, in one light, through poor
     cameras, with probes that do not pose, and with everyone in the same cover.
     """
@@ -110,35 +110,35 @@ def real_groups(folder: Path, background: Background, rng: np.random.Generator) 
                 portraits.append(face.portrait)
                 break
     posed = Group(
-        background.encode(portraits),
+        method.encode(portraits),
         [[np.array(own["enroll"])] if own["enroll"] else [] for own in rows.values()],
         [np.array(own["probe"], int) for own in rows.values()],
         np.arange(len(portraits)),
     )
     yield posed
     for _ in range(_LIGHTS):
-        yield _in_one_light(posed, background, rng)
+        yield _in_one_light(posed, method, rng)
     for camera in [Camera.poor(rng) for _ in range(_POOR_CAMERAS)]:
         shot = [_shot_again(each, camera, rng) for each in portraits]
-        yield replace(posed, codes=background.encode(shot))
+        yield replace(posed, codes=method.encode(shot))
     examples, probes = (
         [Example(p.grey, p.landmarks, None) for p in portraits],
         np.hstack(posed.probes),
     )
     for _ in range(_UNPOSED_GROUPS):
         codes = posed.codes.copy()
-        codes[probes] = background.encode([_as_it_is(_unposed(examples[n], rng)) for n in probes])
+        codes[probes] = method.encode([_as_it_is(_unposed(examples[n], rng)) for n in probes])
         yield replace(posed, codes=codes)
     for worn in rng.integers(2**31, size=_COVERED_GROUPS).tolist():
         dressed = [
             replace(e, grey=cover(e.grey, Pose.of(e.landmarks), rng, worn)[0]) for e in examples
         ]
-        yield replace(posed, codes=background.encode(list(map(_as_it_is, dressed))))
+        yield replace(posed, codes=method.encode(list(map(_as_it_is, dressed))))
 
 
-def _in_one_light(group: Group, background: Background, rng: np.random.Generator) -> Group:
+def _in_one_light(group: Group, method: Method, rng: np.random.Generator) -> Group:
     """Everyone enrols from, and is tested on, their photos whose light is most like one photo's."""
-    light = group.codes[:, background.parts["room"]]
+    light = method.light(group.codes)
     alike = light @ light[rng.integers(len(light))]
     own = [
         np.hstack([*albums, probes])

@@ -1,5 +1,6 @@
 """What the calibration learns from: the cues of probes against random galleries."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -7,13 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.face import Portrait
 from live_recog.eigenfaces.background import Background
 from live_recog.eigenfaces.basis import unit
-from live_recog.eigenfaces.cues import Comparer
-from live_recog.eigenfaces.templates import fit_templates
-from live_recog.recognition.model import PARTS, Features
 from training.background import COPIES, Measured, refitted_without
 from training.groups import Group, real_groups, simulated_group
+from training.methods import Method, Pixels, Texture
 from training.teacher import Example
 from training.workers import seeded_map
 
@@ -33,8 +33,8 @@ class Trials:
 
     source: str | None
     """The scoring set that its people are from, if they are not training people."""
-    cues: dict[Features, Array]
-    right: dict[Features, Array]
+    cues: Array
+    right: Array
     """Whether that person is the one in the probe."""
     stranger: Array
     weights: Array
@@ -62,15 +62,33 @@ def simulated_trials(
     np.add.at(means, numbers, signatures)
     means, trials = unit(means), []
     for fold in np.array_split(rng.permutation(len(people)), _FOLDS):
-        plans = [
-            _Plan([people[n] for n in _choose(people, fold, means, size, rng)], galleries)
-            for count, size, galleries in reversed(_GROUPS)
-            for _ in range(count)
-        ]
-        work = partial(_simulate, refitted_without(background, measured, fold))
+        plans = _plans(people, fold, means, rng)
+        work = partial(_simulate, Texture(refitted_without(background, measured, fold)))
         trials += seeded_map(work, plans, int(rng.integers(2**32)))
         print(f"{len(trials)} groups simulated", flush=True)
     return trials
+
+
+def simulated_pixel_trials(examples: list[Example], method: Pixels, seed: int) -> list[Trials]:
+    """A few eigenfaces cannot learn their training people by heart, so this needs no folds."""
+    rng, by_person = np.random.default_rng(seed), defaultdict(list)
+    for example in examples:
+        by_person[example.person].append(example)
+    people = list(by_person.values())
+    firsts = method.encode([Portrait.take(own[0].grey, own[0].landmarks) for own in people])
+    means = unit(firsts[:, :-1] / method.background.eigenfaces.spread)
+    plans = _plans(people, np.arange(len(people)), means, rng)
+    return seeded_map(partial(_simulate, method), plans, int(rng.integers(2**32)))
+
+
+def _plans(
+    people: list[list[Example]], fold: Array, means: Array, rng: np.random.Generator
+) -> list[_Plan]:
+    return [
+        _Plan([people[n] for n in _choose(people, fold, means, size, rng)], galleries)
+        for count, size, galleries in reversed(_GROUPS)
+        for _ in range(count)
+    ]
 
 
 def _choose(
@@ -91,21 +109,21 @@ def _choose(
     return rng.permutation(pool)[:size]
 
 
-def _simulate(background: Background, plan: _Plan, rng: np.random.Generator) -> Trials:
+def _simulate(method: Method, plan: _Plan, rng: np.random.Generator) -> Trials:
     shots = rng.choice([2, 4, 8, 12] if len(plan.people) <= _GROUPS[0][1] else [2, 4])
-    group = simulated_group(plan.people, shots, background, rng)
-    return draw_trials(None, group, plan.galleries, background, rng)
+    group = simulated_group(plan.people, shots, method, rng)
+    return draw_trials(None, group, plan.galleries, method, rng)
 
 
-def real_trials(folders: list[Path], background: Background, seed: int) -> list[Trials]:
-    return [group for own in seeded_map(partial(_read, background), folders, seed) for group in own]
+def real_trials(folders: list[Path], method: Method, seed: int) -> list[Trials]:
+    return [group for own in seeded_map(partial(_read, method), folders, seed) for group in own]
 
 
-def _read(background: Background, folder: Path, rng: np.random.Generator) -> list[Trials]:
-    groups = real_groups(folder, background, rng)
-    found = [draw_trials(folder.name, next(groups), _REAL_GALLERIES, background, rng)]
+def _read(method: Method, folder: Path, rng: np.random.Generator) -> list[Trials]:
+    groups = real_groups(folder, method, rng)
+    found = [draw_trials(folder.name, next(groups), _REAL_GALLERIES, method, rng)]
     for group in groups:
-        drawn = draw_trials(folder.name, group, _REAL_GALLERIES // 5, background, rng)
+        drawn = draw_trials(folder.name, group, _REAL_GALLERIES // 5, method, rng)
         found.append(replace(drawn, simulated=True))
     return found
 
@@ -114,15 +132,13 @@ def draw_trials(
     source: str | None,
     group: Group,
     galleries: int,
-    background: Background,
+    method: Method,
     rng: np.random.Generator,
 ) -> Trials:
     able = np.flatnonzero([bool(albums) for albums in group.albums])
     tested = np.hstack(group.probes)
     owners = np.repeat(np.arange(len(group.probes)), list(map(len, group.probes)))
-    cues: dict[Features, list[Array]] = {features: [] for features in PARTS}
-    right: dict[Features, list[Array]] = {features: [] for features in PARTS}
-    strangers, weights = [], []
+    cues, right, strangers, weights = [], [], [], []
     for _ in range(galleries):
         # Sizes are even on a log scale, over the range that this group is there to cover.
         most = min(0.75 * len(group.albums), len(able))
@@ -141,18 +157,16 @@ def draw_trials(
         known = rng.permutation(np.flatnonzero(free & inside))[:_PROBES_A_GALLERY]
         others = rng.permutation(np.flatnonzero(~inside))[: max(len(known), _STRANGERS_A_GALLERY)]
         picked = np.hstack([known, others])
-        for features, parts in PARTS.items():
-            counts = np.array(list(map(len, own)))
-            templates = fit_templates(group.codes[enrolled], counts, background, parts)
-            found = Comparer(templates, background).compare(group.codes[tested[picked]])
-            cues[features].append(found.cues[:, 0])
-            right[features].append(members[found.people[:, 0]] == owners[picked])
+        counts = np.array(list(map(len, own)))
+        found = method.compare(group.codes[enrolled], counts, group.codes[tested[picked]])
+        cues.append(found.cues[:, 0])
+        right.append(members[found.people[:, 0]] == owners[picked])
         strangers.append(~inside[picked])
         weights.append(1 / np.where(strangers[-1], len(others), len(known)))
     return Trials(
         source,
-        {features: np.vstack(rows) for features, rows in cues.items()},
-        {features: np.hstack(rows) for features, rows in right.items()},
+        np.vstack(cues),
+        np.hstack(right),
         np.hstack(strangers),
         np.hstack(weights),
         simulated=source is None,

@@ -53,7 +53,8 @@ def demo(
         if windowed:
             from live_recog.window.window import Window
 
-            listeners.append(stack.enter_context(closing(Window(session, False, panel=True))))
+            window = Window(session, mirrored=False, live=False, panel=True)
+            listeners.append(stack.enter_context(closing(window)))
         summary = play(session, {CameraSettings("demo"): source}, listeners)
     say(summary)
     if video:

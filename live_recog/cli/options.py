@@ -83,7 +83,7 @@ def open_session(
         Path | None, Option(metavar="FILE", help="Use this model, not a download.")
     ] = None,
     features: Annotated[
-        FeaturesName, Option(help="pixels is the classic method, and much weaker.")
+        FeaturesName, Option(help="pixels is the classic method, which needs steady light.")
     ] = FeaturesName.texture,
     allow_pictures: Annotated[
         bool, Option("--allow-pictures", help="Count a face as a visitor with no sign of life.")

@@ -57,7 +57,8 @@ def run(
             from live_recog.window.window import Window
 
             mirrored = not tiled and camera_device(cameras[0].source) is not None
-            viewers.append(stack.enter_context(closing(Window(session, mirrored))))
+            live = any(source.live for source in opened.values())
+            viewers.append(stack.enter_context(closing(Window(session, mirrored, live))))
         if jsonl:
             listeners.append(JsonLines(lines, stack))
         if video:

@@ -7,6 +7,7 @@ A code is one float32 vector, with the parts that `Background.parts` names:
     shape, conditions         coarse-texture coefficients, and the leading ones whitened, likewise
     room                      texture along the directions that light and cameras move it, likewise
     cover                     the chance that each of 144 places is covered
+    classic                   plain eigenface coefficients as they are, then what they miss
     uncovered_distance        as `distance`, over the rest
     clarity                   the share of the face's fine detail that the picture seems to keep
     distance                  from face space, as a multiple of the typical face's
@@ -89,6 +90,7 @@ class Background:
             "conditions": CONDITIONS_RANK,
             "room": len(self.room_directions),
             "cover": CELLS**2,
+            "classic": len(self.eigenfaces.spread) + 1,
             "uncovered_distance": 1,
         }
         sizes |= dict.fromkeys(TRAITS, 1)
@@ -124,13 +126,15 @@ class Background:
         turns = np.zeros(len(textures)) if turns is None else turns
         if pixel_rows is None:
             pixel_rows = np.tile(self.eigenfaces.mean, (len(textures), 1))
-        plain = self.eigenfaces.project(pixel_rows)
+        classic = self.encode_pixels(pixel_rows)
+        plain = classic[:, :-1]
         kept, visible = channels["coarse"]
         coarse = np.vstack([textures[:, COARSE], kept + self.texture_mean[COARSE]])
         shapes = self.face_space.project(coarse)
         errors = np.linalg.norm(coarse - self.face_space.rebuild(shapes), axis=1)
         shape, (missed, missed_uncovered) = shapes[: len(kept)], errors.reshape(2, -1)
         parts |= {
+            "classic": classic,
             "pixels": unit(plain),
             "detail": unit(plain / self.eigenfaces.spread),
             "shape": unit(shape),
@@ -156,6 +160,13 @@ class Background:
             ),
         }
         return np.column_stack([parts[name] for name in self.parts]).astype(np.float32)
+
+    def encode_pixels(self, rows: Array) -> Array:
+        """The `classic` part of the codes. The error is a share of the crop's contrast."""
+        plain = self.eigenfaces.project(rows)
+        # The eigenfaces are orthonormal, so what they miss needs no rebuilding.
+        missed = np.square(rows - self.eigenfaces.mean).sum(axis=1) - np.square(plain).sum(axis=1)
+        return np.column_stack([plain, np.sqrt(missed.clip(0) / rows.shape[1])])
 
     def trait(self, codes: Array, name: str) -> Array:
         return codes[..., self.parts[name].start]

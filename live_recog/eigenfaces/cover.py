@@ -37,8 +37,8 @@ def without_cover(centred: Array, cover: Array) -> tuple[Array, Array]:
     left, right = (1 - cover).swapaxes(0, 1)
     either, both = np.maximum(left, right), np.minimum(left, right)
     lean = either * (left - right) / (left + right + 1e-6)
-    either, lean = (each.take(_cells(), axis=1) for each in (either, lean))
-    both = both.take(_cells()[FINE], axis=1)
+    either, lean = (each.take(entry_cells(), axis=1) for each in (either, lean))
+    both = both.take(entry_cells()[FINE], axis=1)
     shared, difference = np.split(centred, 2, axis=1)
     kept = np.hstack([shared * either + difference * lean, difference[:, FINE] * both])
     return kept, np.hstack([either, both])
@@ -83,7 +83,7 @@ def _variance(eigenfaces: Basis, seen: Array) -> float:
 
 
 @cache
-def _cells() -> Array:
+def entry_cells() -> Array:
     """The cell that each entry of one side's texture lies in."""
     across, down = ((places() / SPAN + 0.5) * CELLS).astype(int).clip(0, CELLS - 1)
     return np.asarray(down * (CELLS // 2) + across)

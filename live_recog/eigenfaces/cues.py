@@ -18,15 +18,18 @@ from live_recog.eigenfaces.templates import Templates
 LIKENESSES = ("pixels", "detail", "shape", "conditions", "room")
 """Parts of a code whose cosine with a person's mean is a cue."""
 
-LOG_SNAPSHOTS, LOG_PEOPLE, COVERED_IN_BOTH = -2, -1, -5 - 2 * len(TRAITS)
-"""Where these are among the cues. The last counts the places that are hidden in both pictures."""
+RUNNER_UP, LOG_SNAPSHOTS, LOG_PEOPLE = 3, -2, -1
+"""Where these are among the cues, in the classic method too."""
+COVERED_IN_BOTH = -5 - 2 * len(TRAITS)
+"""The cue that counts the places that are hidden in both pictures."""
 
 # Mean codes are shorter where the snapshots vary more, so their length tells one sitting from many.
 _SAMENESSES = ("fine", "conditions")
 # In spreads of the background's scores: what chance alone often gives.
 _ASYMMETRY_NOISE = 2.0
 _RUNNER_UP_NOISE = 3.0
-_CLOSENESS = {"fine": 0.7, "coarse": 1.0, "asymmetry": 0.7, "pixels": 1.0}
+CLOSENESS = {"fine": 0.7, "coarse": 1.0, "asymmetry": 0.7}
+"""How much each template score counts in finding the closest person."""
 _CANDIDATES = 40  # by the most telling score alone; the rest are too far to be named or runner-up
 
 
@@ -38,6 +41,24 @@ class Comparison:
     """(n, m)"""
     cues: Array
     """(n, m, cues)"""
+    no_runner_up: float
+    """What that cue would be if nobody else were close."""
+
+
+def closest_first(
+    closeness: Array, most: int, ruled_out: Array | None, floor: float
+) -> tuple[Array, Array]:
+    """For (n, people) closeness, the (n, most) closest, and how close each one's best rival is.
+
+    Those who are `ruled_out` come last and are nobody's rival. No rival counts as below `floor`.
+    """
+    if ruled_out is not None:
+        closeness = np.where(ruled_out, -np.inf, closeness)
+    order = np.argsort(-closeness, axis=1, kind="stable")[:, : max(most, 2)]
+    top = np.full((len(order), 2), floor, np.float32)
+    top[:, : order.shape[1]] = np.take_along_axis(closeness, order[:, :2], axis=1).clip(floor)
+    order = order[:, :most]
+    return order, np.where(np.arange(order.shape[1]), top[:, :1], top[:, 1:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,30 +70,27 @@ class Comparer:
         """People marked in `ruled_out`, (n, people), come last and are nobody's runner-up."""
         candidates, scores = self._candidates(codes)
         closeness = sum(
-            _CLOSENESS[name]
+            CLOSENESS[name]
             * (np.maximum(score - _ASYMMETRY_NOISE, 0) if name == "asymmetry" else score)
             for name, score in scores.items()
         )
         faces = np.arange(len(codes))[:, None]
-        if ruled_out is not None:
-            closeness = np.where(ruled_out[faces, candidates], -np.inf, closeness)
-        order = np.argsort(-closeness, axis=1, kind="stable")[:, : max(most, 2)]
-        top = np.full((len(codes), 2), _RUNNER_UP_NOISE, np.float32)
-        top[:, : order.shape[1]] = np.asarray(closeness)[faces, order[:, :2]].clip(_RUNNER_UP_NOISE)
-        order = order[:, :most]
+        out = None if ruled_out is None else ruled_out[faces, candidates]
+        order, runner_up = closest_first(np.asarray(closeness), most, out, _RUNNER_UP_NOISE)
         people, parts = candidates[faces, order], self.background.parts
         cues = [score[faces, order] for score in scores.values()]
-        cues.append(np.where(np.arange(order.shape[1]), top[:, :1], top[:, 1:]))
+        cues.append(runner_up)
         for name, means in self._directions.items():
             cues.append(np.matvec(means[people], codes[:, parts[name]]))
         cues.append(np.matvec(self._covers[people], codes[:, parts["cover"]]))  # covered in both
         cues += [np.broadcast_to(codes[:, parts[name]], people.shape) for name in TRAITS]
-        return Comparison(people, np.dstack([*cues, self._of_people[people]]).astype(np.float32))
+        cues.append(self._of_people[people])
+        return Comparison(people, np.dstack(cues).astype(np.float32), _RUNNER_UP_NOISE)
 
     def _candidates(self, codes: Array) -> tuple[Array, dict[str, Array]]:
         """(n, m) people, and each part's (n, m) scores. In a small gallery it is everyone."""
         weights = self.templates.weights
-        lead = max(weights, key=_CLOSENESS.__getitem__)
+        lead = max(weights, key=CLOSENESS.__getitem__)
         rows = {name: codes[:, self.background.parts[name]] for name in weights}
         first = products(rows[lead], weights[lead])
         candidates = np.argsort(-first, axis=1)[:, :_CANDIDATES]

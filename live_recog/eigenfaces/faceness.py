@@ -5,6 +5,9 @@ from cascades.finder import FACE_FIT, SURE_FIT
 FAR_DISTANCE = 1.4
 """In multiples of the typical face's distance. Covered and turned faces are seldom further."""
 
+TYPICAL_PIXEL_ERROR = 0.23
+"""What eigenfaces miss of a typical crop, as a share of its contrast: the classic distance."""
+
 # Past that, the fit that each further step needs. Drawings and wall sockets, which the aligner
 # alone may accept, lie at 1.5 or more.
 _FIT_PER_DISTANCE = 100.0

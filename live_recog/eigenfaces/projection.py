@@ -28,6 +28,19 @@ class Projection:
         """(n, d) to (n, rank) unit rows. `visible` is (n, patches), from 0 to 1."""
         return unit((patch_coefficients(centred, visible, self.patches) - self.mean) @ self.whole.T)
 
+    def shares(self, centred: Array, visible: Array, weights: Array) -> Array:
+        """For one (d,) face, each entry's share of `project(...) @ weights`."""
+        count, _, size = self.patches.shape
+        entries = centred.reshape(count, size)
+        unscaled = self.whole @ (
+            patch_coefficients(centred, visible[None], self.patches)[0] - self.mean
+        )
+        of_patches = weights @ self.whole / np.linalg.norm(unscaled)
+        offsets = (of_patches * self.mean).reshape(count, -1).sum(axis=1) / size
+        gains = visible / np.linalg.norm(np.matvec(self.patches, entries), axis=1).clip(1e-12)
+        of_entries = np.vecmat(of_patches.reshape(count, -1), self.patches)
+        return np.ravel(of_entries * entries * gains[:, None] - offsets[:, None])
+
 
 def patch_coefficients(centred: Array, visible: Array, patches: Array) -> Array:
     """(n, d) to (n, patches * k), with each patch's k as long as the patch is visible."""

@@ -32,9 +32,7 @@ class Templates:
     """(people,) snapshots."""
 
 
-def fit_templates(
-    codes: Array, counts: Array, background: Background, parts: tuple[str, ...] = tuple(CHANNELS)
-) -> Templates:
+def fit_templates(codes: Array, counts: Array, background: Background) -> Templates:
     """`codes` is (n, code_size), grouped by person; person i has `counts[i]` rows."""
     means = np.empty((len(counts), codes.shape[1]), np.float16)
     asymmetry = background.parts["asymmetry"]
@@ -42,7 +40,7 @@ def fit_templates(
         own = codes[end - counts[person] : end].astype(np.float32)
         own[own[:, asymmetry] @ own[0, asymmetry] < _MIRRORED_BELOW, asymmetry] *= -1
         means[person] = own.mean(axis=0)
-    spans = {name: background.parts[name] for name in parts}
+    spans = {name: background.parts[name] for name in CHANNELS}
     weights = {
         name: _ridge(codes[:, span], means[:, span], background.variances[span])
         for name, span in spans.items()

@@ -142,7 +142,7 @@ class Presence:
 
         Either its head has had their name, or it is a new track that may well be them.
         """
-        if face.reason is not Reason.LOW_SCORE and not face.obstacle:
+        if face.reason in (Reason.RULED_OUT, Reason.NAME_IN_USE, Reason.NOBODY_ENROLLED):
             return None
         for who, stay in self._stays.items():
             if isinstance(who, str) and who not in named:

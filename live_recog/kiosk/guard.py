@@ -16,7 +16,14 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # What a refusal's page needs, and what the visitor's screen needs. The rest is the operator's.
 _OPEN_PATHS = ("/operator/sign-in", "/operator/lock", "/static/base.css", "/static/mark.svg")
-_SCREEN_PATHS = ("/", "/api/screen/frame", "/api/screen/ask", "/api/health", "/api/openapi.json")
+_SCREEN_PATHS = (
+    "/",
+    "/api/screen/frame",
+    "/api/screen/ask",
+    "/api/screen/eigenfaces",
+    "/api/health",
+    "/api/openapi.json",
+)
 _SCREEN_COOKIE_S = 400 * 86400  # the longest that browsers keep one
 _FOREIGN = "The request came from another site or host name. Use the printed link."
 _NO_TOKEN = "This needs the token, as Authorization: Bearer. The kiosk prints it at start."

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 
 from enroll.names import tidy_name
 from live_recog.kiosk.hub import Hub
-from live_recog.kiosk.packets import insight_into, pack
+from live_recog.kiosk.insight import eigenfaces_for_page, insight_into
+from live_recog.kiosk.packets import pack
 from live_recog.kiosk.screens import Screen
 from live_recog.kiosk.self_enrolment import Purpose
 from live_recog.kiosk.station import Shown, Station
@@ -93,6 +94,10 @@ def screen_router(hub: Hub) -> APIRouter:
             "insight": insight_into(shown, hub.session.refitter.latest()) if insight else None,
         }
         return Response(pack(shown, extras, picture=not is_camera))
+
+    @router.get("/screen/eigenfaces")
+    def eigenfaces() -> Response:
+        return Response(eigenfaces_for_page(hub.session.eigenfaces))
 
     @router.post("/screen/ask", status_code=204)
     async def ask(

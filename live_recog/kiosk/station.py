@@ -28,9 +28,14 @@ class Shown:
 
     result: FrameResult
     visitor: Visitor | None = None
-    face: Sighting | None = None
-    """The visitor's, unless it is lost for a moment."""
+    last_face: Sighting | None = None
+    """The visitor's, as it was last seen."""
     visit_numbers: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def face(self) -> Sighting | None:
+        """The visitor's, unless it is lost for a moment."""
+        return self.last_face if self.last_face in self.result.faces else None
 
     @cached_property
     def jpeg(self) -> bytes:
@@ -55,7 +60,7 @@ class Station(Listener):
         else:
             self.visitors.see(result)
         visitor = self.visitors.current
-        face = visitor.face if visitor and visitor.face in result.faces else None
+        face = visitor.face if visitor else None
         self.shown = Shown(result, visitor, face, dict(self._visit_numbers))
         self.frames.send(self.shown)
 

@@ -1,5 +1,6 @@
 """Text in any script, as small pictures. OpenCV 4 draws ASCII only."""
 
+import textwrap
 import unicodedata
 from functools import lru_cache
 from itertools import groupby
@@ -15,7 +16,7 @@ Colour = tuple[int, int, int]
 """Blue, green, red."""
 
 WHITE, INK, GREY = (245, 242, 240), (34, 26, 22), (160, 156, 152)
-GREEN, AMBER, BLUE = (140, 214, 74), (70, 186, 255), (250, 190, 120)
+GREEN, AMBER, BLUE, PINK = (140, 214, 74), (70, 186, 255), (250, 190, 120), (210, 130, 255)
 
 
 @lru_cache(512)
@@ -37,6 +38,23 @@ def text_picture(text: str, size_px: int, colour: Colour = WHITE, behind: Colour
         pen.text((x, size_px * 1.13), run, colour, font, anchor="ls")
         x += font.getlength(run)
     return np.asarray(image)
+
+
+@lru_cache(256)
+def lines_within(text: str, size_px: int, width_px: int, most: int) -> list[str]:
+    """The text in up to `most` lines of that width. If some is left over, they end in "…"."""
+    for letters in range(min(len(text), 3 * width_px // size_px), 1, -1):
+        lines = textwrap.wrap(text, letters)
+        if len(lines) > most:
+            lines[most - 1 :] = [" ".join(lines[most - 1 :])[: letters - 1] + "…"]
+        if all(_length_px(line, size_px) <= width_px for line in lines):
+            return lines
+    return [text[:1]]
+
+
+def _length_px(text: str, size_px: int) -> float:
+    runs = groupby(text, font_for)
+    return sum(_font(path, size_px, None).getlength("".join(run)) for path, run in runs)
 
 
 @lru_cache(64)

@@ -17,12 +17,14 @@ class FaceAnalyser:
     def __init__(self, model: Model, detector: Detector | None = None) -> None:
         self.finder = FaceFinder(detector)
         self.model, self.background, self.likeness = model, model.background, model.likeness
+        self.distance = model.distance
+        """From face space. The session replaces it when other features decide."""
 
     def measure(self, faces: Sequence[Face], vouched: bool = False) -> list[Observation]:
         if not faces:
             return []
         codes = self.background.encode([face.portrait for face in faces])
-        distances = self.background.distance(codes)
+        distances = self.distance(codes)
         return [
             Observation(
                 face,

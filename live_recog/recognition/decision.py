@@ -12,6 +12,10 @@ class Reason(StrEnum):
     """The score is low, and the head is turned or tipped. Side on, no score is enough."""
     COVERED = "covered"
     """The score is low, and part of the face is covered."""
+    BLURRED = "blurred"
+    """The score is low, and the picture has lost much of the face's detail."""
+    TWO_CLOSE = "two_close"
+    """The face would be named, if it were not also like a second person."""
     RULED_OUT = "ruled_out"
     """A correction said that this face is not the closest person."""
     NAME_IN_USE = "name_in_use"
@@ -27,6 +31,8 @@ class Decision:
     reason: Reason = Reason.NOBODY_ENROLLED
     otherwise: Reason = field(default=Reason.LOW_SCORE, repr=False, compare=False)
     """The reason to give if the score is too low."""
+    needed: float = field(default=float("inf"), repr=False, compare=False)
+    """The threshold that the score was held to."""
 
     @property
     def name(self) -> str | None:
@@ -45,7 +51,8 @@ class Decision:
 def decide(
     closest: str, score: float, threshold: float, otherwise: Reason = Reason.LOW_SCORE
 ) -> Decision:
-    return Decision(closest, score, Reason.MATCH if score > threshold else otherwise, otherwise)
+    reason = Reason.MATCH if score > threshold else otherwise
+    return Decision(closest, score, reason, otherwise, threshold)
 
 
 def name_holders(

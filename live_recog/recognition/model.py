@@ -9,12 +9,11 @@ from typing import Literal
 from cascades.arrays import Array
 from cascades.weights_file import load_weights
 from live_recog import eigenfaces
-from live_recog.eigenfaces.background import CHANNELS, Background
+from live_recog.eigenfaces.background import Background
 from live_recog.eigenfaces.calibration import Calibration
+from live_recog.eigenfaces.faceness import TYPICAL_PIXEL_ERROR
 
 Features = Literal["texture", "pixels"]
-PARTS: dict[Features, tuple[str, ...]] = {"texture": tuple(CHANNELS), "pixels": ("pixels",)}
-"""The parts of a code that templates are fitted on."""
 
 WEIGHTS = Path(eigenfaces.__file__).parent / "weights"
 BACKGROUND_FILE = WEIGHTS / "background.npz"
@@ -63,6 +62,12 @@ class Model:
     def version(self) -> int:
         """Changes whenever the background does, which makes stored codes stale."""
         return zlib.crc32(self.background.variances.tobytes())
+
+    def distance(self, codes: Array) -> Array:
+        """From face space, by these features. A typical face is at 1."""
+        if self.features == "texture":
+            return self.background.distance(codes)
+        return codes[..., self.background.parts["classic"].stop - 1] / TYPICAL_PIXEL_ERROR
 
     def deciding_on(self, features: Features) -> "Model":
         return replace(

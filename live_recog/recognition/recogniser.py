@@ -8,18 +8,22 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
-from cascades.face import SIDE_ON
+from cascades.face import SIDE_ON, Portrait
 from enroll.people import Person
-from live_recog.eigenfaces.cues import Comparer
+from live_recog.eigenfaces.classic import NearestSnapshot
+from live_recog.eigenfaces.cues import RUNNER_UP, Comparer, Comparison
+from live_recog.eigenfaces.features import pixels, texture
 from live_recog.eigenfaces.templates import Templates, fit_templates
+from live_recog.eigenfaces.votes import pixel_votes, texture_votes
 from live_recog.recognition.decision import Decision, Reason, decide, name_holders
-from live_recog.recognition.model import PARTS, Model
+from live_recog.recognition.model import Model
 from live_recog.results import Observation, Sighting
 
 DEFAULT_STRICTNESS = 1.0
 STRICTNESS_RANGE = (0.01, 20.0)
 
 _RULED_OUT_SCORE = -10.0
+_BLURRED_BELOW = 0.35  # of clarity. Above 0.4, 95% of members' blurred photos are named
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,8 @@ class Recogniser:
     strictness: float
     """The percentage of strangers that may be given a name."""
     rejections: Sequence[Rejection]
+    classic: NearestSnapshot | None = None
+    """It decides in place of the templates, if the features are pixels."""
     people: Mapping[str, Person] = field(default_factory=dict)
     """By name, if it was fitted on a gallery. Those with no snapshot are here too."""
 
@@ -58,10 +64,14 @@ class Recogniser:
         rejections: Sequence[Rejection] = (),
     ) -> "Recogniser":
         """`codes` is grouped by person: `counts[i]` rows belong to `names[i]`."""
-        templates = fit_templates(
-            codes, np.array(counts, int), model.background, PARTS[model.features]
+        background, sizes, classic = model.background, np.array(counts, int), None
+        if model.features == "pixels":
+            snapshots = codes[:, background.parts["classic"]]
+            classic = NearestSnapshot.fit(snapshots, sizes, background.eigenfaces)
+        templates = fit_templates(codes, sizes, background)
+        return cls(
+            model, tuple(names), templates, checked_strictness(strictness), rejections, classic
         )
-        return cls(model, tuple(names), templates, checked_strictness(strictness), rejections)
 
     @classmethod
     def of_one(cls, model: Model, codes: Array) -> "Recogniser":
@@ -87,26 +97,54 @@ class Recogniser:
             for no, faces in zip(self.rejections, covered.T, strict=True):
                 if no.name in self._rows:
                     ruled_out[faces, self._rows[no.name]] = True
-        found = self._comparer.compare(codes, most, ruled_out)
+        if self.classic:
+            faces = codes[:, self.model.background.parts["classic"]]
+            found = self.classic.compare(faces, most, ruled_out)
+        else:
+            found = self._comparer.compare(codes, most, ruled_out)
         scores = self.model.calibration.scores(found.cues).astype(float).round(3)
         turned = self.model.background.turnedness(codes)
         scores[turned > SIDE_ON] = scores[turned > SIDE_ON].clip(max=_RULED_OUT_SCORE)
-        covered = self.model.background.hindrance(codes) > 1
-        obstacles = [
-            Reason.TURNED if turn > 1 else Reason.COVERED if cover else Reason.LOW_SCORE
-            for turn, cover in zip(turned, covered, strict=True)
-        ]
         return [
             [
-                Decision(self.names[person], min(score, _RULED_OUT_SCORE), Reason.RULED_OUT)
+                Decision(
+                    self.names[person],
+                    min(score, _RULED_OUT_SCORE),
+                    Reason.RULED_OUT,
+                    needed=self.threshold,
+                )
                 if out[person]
                 else decide(self.names[person], score, self.threshold, obstacle)
                 for person, score in zip(people, own, strict=True)
             ]
             for people, own, out, obstacle in zip(
-                found.people, scores.tolist(), ruled_out, obstacles, strict=True
+                found.people, scores.tolist(), ruled_out, self._obstacles(codes, found), strict=True
             )
         ]
+
+    def _obstacles(self, codes: Array, found: Comparison) -> list[Reason]:
+        """For each face, the reason to give if its score is too low."""
+        background, alone = self.model.background, found.cues[:, 0].copy()
+        alone[:, RUNNER_UP] = found.no_runner_up
+        causes = {
+            Reason.TURNED: background.turnedness(codes) > 1,
+            Reason.COVERED: background.hindrance(codes) > 1,
+            Reason.BLURRED: background.trait(codes, "clarity") < _BLURRED_BELOW,
+            Reason.TWO_CLOSE: (found.cues[:, 0, RUNNER_UP] > found.no_runner_up)
+            & (self.model.calibration.scores(alone) > self.threshold),
+        }
+        return [
+            next((reason for reason, holds in causes.items() if holds[face]), Reason.LOW_SCORE)
+            for face in range(len(codes))
+        ]
+
+    def votes(self, portrait: Portrait, name: str) -> Array:
+        """The map of how each place on a face counted towards one enrolled person."""
+        person = self._rows[name]
+        if self.classic:
+            return pixel_votes(self.classic.votes(pixels(portrait.crop()), person))
+        template = {part: weights[person] for part, weights in self.templates.weights.items()}
+        return texture_votes(self.model.background, texture(portrait), template)
 
     def rejections_of(self, codes: Array) -> list[Rejection]:
         """Those that were surely made of the very face that one of these codes shows."""

@@ -80,7 +80,8 @@ class Refitter:
     def fresh(self) -> Recogniser:
         """The recogniser for the gallery as it is now, refitted first if need be."""
         with self._lock:
-            state = (self.gallery.forget_expired(), self.gallery.revision(), self.strictness)
+            changes = self.gallery.forget_expired(), self.gallery.revision()
+            state = changes, self.strictness, self.model
             if self._fitted is None or self._fitted[0] != state:
                 self._fitted = state, self._fit()
             return self._fitted[1]

@@ -4,11 +4,12 @@ Codes are pooled rather than scores, so the evidence outlives a change to the ga
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from cascades.arrays import Array
-from live_recog.recognition.decision import Decision
+from live_recog.recognition.decision import Decision, Reason
 from live_recog.recognition.recogniser import Recogniser
 
 # A long memory is what stops a stranger from being named by luck: one good moment hardly moves it.
@@ -53,7 +54,8 @@ class Evidence:
         self._span: tuple[float, float] | None = None
         self._latest: Array = np.zeros(1, np.float32)
         self._clearest: tuple[Array, float] | None = None  # signature and score
-        self._threshold = math.inf
+        self._earned: str | None = None  # the last name that it had
+        self._threshold, self._features = math.inf, ""
         self.rejections: dict[int, str] = {}
         """The ids and names of corrections that were made of this face. They last for the track."""
 
@@ -96,8 +98,12 @@ class Evidence:
         codes = np.array([self._whole.code, self._recent.code, self._latest])
         whole, recent, latest = recogniser.decide(codes, self.rejections)
         threshold = recogniser.threshold
+        if recogniser.model.features != self._features:  # their scores do not compare
+            self._features, self._clearest, self._earned = recogniser.model.features, None, None
         # A name that was earned at a looser setting must be earned again.
-        held = self.decision.name if threshold <= self._threshold else None
+        if threshold > self._threshold:
+            self._earned = None
+        held = self._earned and self.decision.name
         doubt = _RECENT_MARGIN if self._follows_stranger and last - first < _DOUBT_S else 0.0
         margin = _EARLY_MARGIN * unsettled + doubt
 
@@ -108,19 +114,28 @@ class Evidence:
         likeness = self.likeness_to_clearest(signature)
         same_face = likeness is None or likeness > recogniser.model.likeness.turned_face
 
+        # Once a name is earned, the latest view need only be more likely that person than not.
+        agrees = (
+            latest.at(min(threshold - HOLD, 0)).name
+            if latest.closest == self._earned
+            else latest.name
+        )
+
         def upheld(decision: Decision) -> bool:
             return (
                 decision.name is not None
                 and decision.name == recent.at(threshold - HOLD).name
-                and (decision.name == judged(latest, 0).name or (same_face and not latest.name))
+                and (decision.name == agrees or (same_face and not latest.name))
             )
 
         passes = judged(whole, margin), judged(recent, max(margin, _RECENT_MARGIN))
-        weakest = min(whole, recent, latest, key=lambda decision: decision.score).at(math.inf)
+        weakest = min(whole, recent, latest, key=lambda each: each.score).at(threshold + margin)
+        if weakest.name:  # all three pass, so if none is upheld, they name different people
+            weakest = replace(weakest, reason=Reason.TWO_CLOSE)
         self.decision = next(filter(upheld, passes), weakest)
         self.checking = bool(unsettled and recogniser.names)
         self.shaky = bool(self.decision.name and not (recent.name and latest.name and same_face))
-        self._threshold = threshold
+        self._threshold, self._earned = threshold, self.decision.name or self._earned
         best = self._clearest[1] if self._clearest else -math.inf
         if self.decision.name and latest.name and latest.score >= best:
             self._clearest = signature, latest.score

@@ -20,6 +20,7 @@ FOLDER_FPS = 10.0
 """Frames saved as pictures carry no clock, and are usually a thinned-out recording."""
 
 _AHEAD = 12
+_CATCH_UP_S = 0.2
 _POLL_S = 0.05  # how soon a waiting thread notices that the recording was closed
 _log = logging.getLogger(__name__)
 
@@ -57,6 +58,8 @@ class Recording:
             if isinstance(item, Exception):
                 raise item
             if self.paced:
+                # After a pause it goes on from where it was, and does not race to catch up.
+                began = max(began, time.monotonic() - item.time_s - _CATCH_UP_S)
                 self._stop.wait(began + item.time_s - time.monotonic())
             yield item
 

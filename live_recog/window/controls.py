@@ -15,6 +15,7 @@ from live_recog.recognition.enrolment import Enrolment, Misfiled
 from live_recog.recognition.guided_capture import capture_of, guide
 from live_recog.results import FrameResult, Label, Sighting
 from live_recog.session import Session
+from live_recog.window.panel import Panel
 from live_recog.window.screen import BACKSPACE, ENTER, ESCAPE
 
 KEYS = "Q quit    E enrol    P panel    T this is...    N not this person    Click a face"
@@ -37,7 +38,7 @@ class Controls:
     """Close it after, so that a change being stored is finished."""
 
     def __init__(self, session: Session, panel: bool = False) -> None:
-        self.session, self.panel = session, panel
+        self.session, self.panel = session, Panel(session, self._store, panel)
         self.asking: Literal["enrol", "correct"] | None = None
         self.typed = ""
         self.guidance: Guidance | None = None
@@ -59,7 +60,9 @@ class Controls:
         """What has been typed. OpenCV's Linux window reports every letter in lower case."""
         return self.typed.title() if self.typed.islower() else self.typed
 
-    def see(self, result: FrameResult) -> None:
+    def see(self, result: FrameResult) -> FrameResult:
+        """Returns what to show, which is an earlier frame while paused."""
+        result = self.panel.on_show(result)
         by_track = {face.track: face for face in result.faces if face.label is not Label.NOT_FACE}
         if self.asking:
             self.face = by_track.get(self.face.track, self.face) if self.face else result.main_face
@@ -68,11 +71,15 @@ class Controls:
             kept, largest = by_track.get(self.face.track if self.face else None), result.main_face
             is_near = kept and largest and kept.box[2] > _AS_NEAR * largest.box[2]
             self.face = by_track.get(self._clicked) or (kept if is_near else largest)
-        if self._capture is None:
-            return
-        self.guidance = guide(self._capture, result, self.session.analyser, self.name)
+        self.panel.see(self.face, result)
+        if self._capture:
+            self._guide(self._capture, result)
+        return result
+
+    def _guide(self, capture: GuidedCapture, result: FrameResult) -> None:
+        self.guidance = guide(capture, result, self.session.analyser, self.name)
         if self.guidance.state == "done":
-            self._add(partial(self.session.add_snapshots, self.name, self._capture.snapshots()))
+            self._add(partial(self.session.add_snapshots, self.name, capture.snapshots()))
         elif self.guidance.state == "abandoned":
             self._say(self.guidance.prompt)
         if self.guidance.state != "capturing":
@@ -97,8 +104,6 @@ class Controls:
             self._answer(key.lower())
         elif key.lower() in ("q", ESCAPE):
             self.quit = True
-        elif key.lower() == "p":
-            self.panel = not self.panel
         elif not self._capture:
             self._command(key.lower())
 
@@ -118,6 +123,8 @@ class Controls:
             self.asking, self.typed = "correct", ""
         elif key == "n" and self.face:
             self._store(partial(self._reject, self.face))
+        else:
+            self.panel.press(key)
 
     def _type(self, key: str) -> None:
         if key == ESCAPE:
@@ -134,6 +141,7 @@ class Controls:
                 else:
                     self.session.gallery.check_lasting(self.name)
                     self._capture = capture_of(self.face, self.session.analyser)
+                    self.panel.paused = False
             except LiveRecogError as error:
                 self._say(str(error))
 

@@ -49,17 +49,18 @@ class Screen:
                 "An OpenCV wheel with no windows has replaced ours. Uninstall every opencv-* "
                 'package, then run: pip install "opencv-python>=4.12,<5"'
             ) from None
-        self._clicks: list[complex] = []
+        self._points: list[tuple[complex, bool]] = []
         cv2.setMouseCallback(TITLE, self._on_mouse)
 
-    def take_clicks(self) -> list[complex]:
-        """Where the picture was clicked since the last call, as x + iy."""
-        clicks, self._clicks = self._clicks, []
-        return clicks
+    def take_points(self) -> list[tuple[complex, bool]]:
+        """Where the mouse was held down since the last call, as x + iy, and if that was a click."""
+        points, self._points = self._points, []
+        return points
 
-    def _on_mouse(self, event: int, x: int, y: int, *_: object) -> None:
-        if event == cv2.EVENT_LBUTTONDOWN:
-            self._clicks.append(complex(x, y))
+    def _on_mouse(self, event: int, x: int, y: int, flags: int, _: object) -> None:
+        is_click = event == cv2.EVENT_LBUTTONDOWN
+        if is_click or (event == cv2.EVENT_MOUSEMOVE and flags & cv2.EVENT_FLAG_LBUTTON):
+            self._points.append((complex(x, y), is_click))
 
     def show(self, picture_bgr: Array, listen_s: float = 0.0) -> str | None:
         """Returns the keys that were pressed, or None once the user has closed the window.

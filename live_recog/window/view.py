@@ -9,7 +9,6 @@ import numpy as np
 from cascades.arrays import Array
 from cascades.pose import Box
 from enroll.guided import Guidance
-from live_recog.overlay import panel
 from live_recog.overlay.labels import draw_result
 from live_recog.overlay.text import (
     AMBER,
@@ -21,25 +20,27 @@ from live_recog.overlay.text import (
     paste_centred,
     text_picture,
 )
-from live_recog.recognition.explainer import Explainer
 from live_recog.results import FrameResult
+from live_recog.window import panel
 from live_recog.window.controls import KEYS, Controls
 
 _BAR_PX = 30
-_MIN_SIZE, _MAX_SIZE = (640, 480), (1280, 800)
+_MIN_SIZE, _MAX_SIZE = (640, 480), (1280, 800)  # the panel takes its width from the largest
 _QUESTIONS = {"enrol": "Name to enrol:", "correct": "This is:"}
 
 
-def draw_window(
-    result: FrameResult, controls: Controls, explainer: Explainer, mirrored: bool
-) -> Array:
+def draw_window(result: FrameResult, controls: Controls, mirrored: bool) -> Array:
     recogniser = controls.session.refitter.latest()
     if controls.guidance:
         return draw_guidance(result, controls.guidance, mirrored)
     video, keys = draw_result(result, mirrored), KEYS
     if controls.face and controls.face in result.faces:
         _mark(video, controls.face.box, mirrored)
-    video = _fitted(video)
+    video = _fitted(video, controls.panel.shown)
+    notes = ["Paused: press Space"] * controls.panel.paused
+    notes += ["Classic method: pixels"] * (recogniser.model.features == "pixels")
+    if notes:
+        paste(video, text_picture("    ".join(notes), 14, INK, AMBER), 0, video.shape[0])
     if controls.asking:
         question = f"{_QUESTIONS[controls.asking]} {controls.name[-32:]}_"
         paste_centred(video, text_picture(question, 24, INK, WHITE), video.shape[0] - 70)
@@ -57,22 +58,26 @@ def draw_window(
         _write(video, controls.message, 12, 16)
     elif not recogniser.names:
         _write(video, "Nobody is enrolled yet. Press E to enrol.", 12, 16)
-    if controls.panel:
-        face = controls.face or next(iter(result.faces), None)
-        seen = (
-            explainer.explain(face.observation, recogniser) if face and face.observation else None
-        )
-        video = np.hstack([video, _padded(panel.draw_panel(seen), panel.WIDTH, video.shape[0])])
+    if controls.panel.shown:
+        columns = controls.panel.draw()
+        below = video.shape[0] - columns.shape[0]
+        columns = cv2.copyMakeBorder(columns, 0, below, 0, 0, cv2.BORDER_CONSTANT, value=INK)
+        video, keys = np.hstack([video, columns]), keys + f"    {panel.KEYS}" * (keys == KEYS)
     return _with_bar(video, keys)
 
 
-def in_frame(click: complex, result: FrameResult, mirrored: bool) -> complex:
-    """A point of the window, in the frame's own pixels."""
+def point_at(
+    point: complex, is_click: bool, result: FrameResult, controls: Controls, mirrored: bool
+) -> None:
+    """Passes on a click or a drag at a point of the window, to the panel and to the video."""
     height, width = result.frame.grey.shape
-    scale = _scale(result.frame.grey)
+    scale = _scale(result.frame.grey, controls.panel.shown)
     margin = complex(max(_MIN_SIZE[0] - width * scale, 0), max(_MIN_SIZE[1] - height * scale, 0))
-    point = (click - margin / 2) / scale
-    return complex(width - point.real, point.imag) if mirrored else point
+    if controls.panel.shown and not controls.guidance:
+        controls.panel.point(point - width * scale - margin.real, is_click)
+    if is_click:
+        point = (point - margin / 2) / scale
+        controls.click(complex(width - point.real, point.imag) if mirrored else point, result)
 
 
 def _mark(video: Array, box: Box, mirrored: bool) -> None:
@@ -113,13 +118,14 @@ def draw_guidance(result: FrameResult, guidance: Guidance, mirrored: bool) -> Ar
     return _with_bar(video, "Esc cancel")
 
 
-def _scale(video: Array) -> float:
-    return float(min(_MAX_SIZE[0] / video.shape[1], _MAX_SIZE[1] / video.shape[0], 1))
+def _scale(video: Array, with_panel: bool) -> float:
+    widest = _MAX_SIZE[0] - panel.WIDTH * with_panel
+    return float(min(widest / video.shape[1], _MAX_SIZE[1] / video.shape[0], 1))
 
 
-def _fitted(video: Array) -> Array:
+def _fitted(video: Array, with_panel: bool = False) -> Array:
     """Small enough for a laptop's screen, and large enough for the writing."""
-    scale = _scale(video)
+    scale = _scale(video, with_panel)
     if scale < 1:
         video = cv2.resize(video, None, fx=scale, fy=scale)
     return _padded(video, *_MIN_SIZE)

@@ -13,8 +13,7 @@ from enroll.gallery import Gallery
 from enroll.people import NameTaken
 from enroll.visits import list_visits, record_arrival
 from live_recog import open_gallery
-from live_recog.recognition.explainer import Explainer
-from live_recog.recognition.reconstruction import gallery_eigenfaces
+from live_recog.recognition.reconstruction import GalleryEigenfaces, gallery_eigenfaces
 from tests.support import eventually, names, photo_of, run
 
 
@@ -87,11 +86,11 @@ def test_a_damaged_correction_is_named_and_the_rest_works(cast, texture):
 
 
 def test_an_unreadable_gallery_is_reported_once_by_the_panel(cast, caplog):
-    explainer, recogniser = Explainer(cast.gallery, cast.analyser.model), cast.refitter.fresh()
-    observation = cast.identify(photo_of("Ben"))[0].observation
+    eigenfaces = GalleryEigenfaces(cast.gallery, cast.analyser.model)
+    recogniser = cast.refitter.fresh()
     cast.gallery.path.write_text("my diary")
     for _ in range(3):
-        assert explainer.explain(observation, recogniser).closest[0].name == "Ben"
+        assert eigenfaces.of(recogniser) is cast.eigenfaces
         eventually(lambda: caplog.records)
     assert len(caplog.records) == 1
 

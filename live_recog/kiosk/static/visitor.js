@@ -1,12 +1,11 @@
 // The visitor's screen. All that it shows belongs to one visitor's turn, and goes when that ends.
 
 import { byId, ignoreDoubleTaps, setText } from "./dom.js";
-import { clearInsight, showInsight } from "./insight.js";
+import { followInsight, resetInsight } from "./insight.js";
 import { addKeyboard } from "./keyboard.js";
 import { LiveView, faultOf, post } from "./live.js";
 import { GREETING_MS, forgetGreetings, newTurn, say, welcome } from "./welcome.js";
 
-const UNATTENDED_MS = 8000; // until a panel that was opened with nobody in view closes
 const CUT_SHORT = { headline: "That was cut short", subline: "If I do not greet you, please try again." };
 
 const form = byId("form");
@@ -16,7 +15,6 @@ let camera = cameraName();
 let turn = newTurn(null);
 let interrupted = null; // a typed name, which only the same face gets back
 let apology = null; // for a capture that was cut short. It names nobody, so it outlasts the turn
-let explainedAt = 0;
 
 const view = () => document.body.dataset.view;
 
@@ -34,9 +32,8 @@ const ask = (request, options) => post("screen/ask", { screen, camera }, {
 
 function beginTurn(visitor) {
   if (view() === "form") interrupted = { visitor: turn.visitor, name: byId("name").value, purpose: form.dataset.purpose };
-  const waitedFor = view() === "insight" && turn.visitor === null && visitor !== null;
   turn = newTurn(visitor, turn);
-  go(waitedFor ? "insight" : "home");
+  if (view() !== "insight") go("home"); // that panel closes by itself
   byId("add").hidden = byId("claim").hidden = true;
   say({});
   if (visitor !== null && interrupted?.visitor === visitor) {
@@ -56,7 +53,7 @@ function go(next) {
     byId("start").disabled = byId("mine").hidden = true;
     for (const id of ["problem", "prompt", "advice"]) setText(byId(id), "");
   }
-  clearInsight();
+  resetInsight();
   document.body.dataset.view = next;
 }
 
@@ -78,6 +75,7 @@ function onFault(fault) {
   }
   forgetGreetings();
   beginTurn(null);
+  go("home");
   interrupted = null;
   notify(fault);
 }
@@ -94,8 +92,7 @@ function onState(state) {
   notify(state.notice);
   byId("visits-note").hidden = !state.recordsVisits;
   if (turn.asked && state.enrolment) follow(state.enrolment, now);
-  if (view() === "insight") showInsight(state.insight);
-  if (view() === "insight" && turn.visitor === null && now - explainedAt > UNATTENDED_MS) go("home");
+  if (view() === "insight" && !followInsight(state, now)) go("home");
   if (apology && !state.notice) apology.until ??= now + GREETING_MS;
   if (apology?.until > now) turn.message = apology;
   if (view() === "home") welcome(state, turn, now);
@@ -151,10 +148,7 @@ addEventListener("pagehide", () => ask({ want: "leave" }, { keepalive: true, sig
 byId("add").onclick = () => openForm("add");
 byId("claim").onclick = () => openForm("claim");
 byId("mine").onclick = () => begin({ want: "claim" });
-byId("explain").onclick = () => {
-  explainedAt = performance.now();
-  go("insight");
-};
+byId("explain").onclick = () => go("insight");
 byId("fullscreen").hidden = !document.fullscreenEnabled; // iPhones have no such mode
 byId("fullscreen").onclick = () => document.documentElement.requestFullscreen();
 for (const button of document.querySelectorAll("[data-home]")) {

@@ -9,7 +9,7 @@ from cascades.errors import LiveRecogError
 from enroll.video import video_frames
 from live_recog.demo.scene import FACES
 from live_recog.kiosk.hub import Hub
-from live_recog.kiosk.packets import insight_into
+from live_recog.kiosk.insight import insight_into
 from tests.enroll.real_photos import VARIANTS, png_claiming, save_variant
 from tests.support import (
     COMMAND,

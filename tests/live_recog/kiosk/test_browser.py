@@ -42,9 +42,12 @@ def test_unknown_enrolled_greeted_renamed_forgotten(cast, data, start_kiosk, ope
     visitor.reload()
     sees(visitor, "#home", f"Hello, {name}!")
     visitor.tap("#explain")
+    visitor.wait_for_selector("#rank")
+    assert fits(visitor)
+    visitor.tap("[value=decision]")
     sees(visitor, "#map", name)
     assert fits(visitor)
-    visitor.tap("#insight button")
+    visitor.tap("#insight [data-home]")
 
     operator = open_page(kiosk.operator)
     sees(operator, "#attendance .present", name)

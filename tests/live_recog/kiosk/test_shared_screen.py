@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pytest
 
 from live_recog.kiosk import self_enrolment
@@ -9,6 +10,12 @@ from tests.support import eventually, grey_of, sees
 
 BOB, CAROL, ADA = ("stranger", 250, 150), ("other", 250, 150), ("Ada", 250, 150)
 NEARER_CAROL = (grey_of("other", 2, 2.3), 400, 100)
+GREYS = """async (picture) => {
+  await picture.decode?.();
+  const context = new OffscreenCanvas(64, 64).getContext("2d");
+  context.drawImage(picture, 0, 0);
+  return [...context.getImageData(0, 0, 64, 64).data].filter((_, n) => n % 4 === 0);
+}"""
 
 
 @pytest.fixture
@@ -92,11 +99,46 @@ def test_the_panel_closes_for_the_next_visitor_and_keeps_nothing(stage, screen):
     stage.show(ADA)
     sees(screen, ".face", "Ada")
     screen.tap("#explain")
+    screen.fill("#rank", "1")
+    screen.tap("[value=decision]")
     sees(screen, "#map", "Ada")
     stage.show(BOB)
     in_view(screen, "home")
-    assert screen.get_attribute("#strip", "src") is None
+    assert [screen.get_attribute(each, "src") for each in ("#crop", "#votes")] == [None, None]
+    assert screen.input_value("#rank") != "1"
     assert "Ada" not in screen.text_content("#insight")
+
+
+def pixels_of(screen, selector):
+    return np.array(screen.eval_on_selector(selector, GREYS), float)
+
+
+def test_a_visitor_rebuilds_their_face_and_pushes_an_eigenface(cast, stage, screen):
+    stage.show(ADA)
+    sees(screen, ".face", "Ada")
+    screen.tap("#explain")
+    errors = []
+    for slider, rank in (("0", 0), ("0.3", 14), ("1", 150)):
+        screen.fill("#rank", slider)
+        sees(screen, "#play", f"Mean + {rank} of 150")
+        errors.append(np.std(pixels_of(screen, "#mix") - pixels_of(screen, "#crop")))
+    assert errors[0] > errors[1] > errors[2] < errors[0] / 2
+    screen.fill("#rank", "0")
+    screen.get_by_label("Push eigenface 3").fill("1")
+    change = pixels_of(screen, "#mix") - pixels_of(screen, "#mean")
+    assert np.corrcoef(change, cast.eigenfaces.components[2])[0, 1] > 0.9
+
+
+def test_the_panel_holds_still_while_its_visitor_is_lost_for_a_moment(cast, stage, screen):
+    stage.show(ADA)
+    sees(screen, ".face", "Ada")
+    screen.tap("#explain")
+    screen.fill("#rank", "1")
+    stage.show()
+    screen.wait_for_selector("body:not(:has(.face)) #crop[src]")
+    screen.locator(".waiting").wait_for()
+    stage.show(ADA)
+    sees(screen, "#play", "Mean + 150 of 150")
 
 
 def test_start_does_not_tell_whether_a_name_is_enrolled(stage, screen):

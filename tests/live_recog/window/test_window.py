@@ -6,13 +6,16 @@ from contextlib import closing
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from live_recog.overlay import board
+from live_recog.overlay.eigenface_panel import BUTTONS, SLIDER
 from live_recog.overlay.fonts import base_font, font_for
 from live_recog.overlay.labels import draw_labels
-from live_recog.overlay.text import GREEN, WHITE, text_picture
-from live_recog.recognition.explainer import Explainer
+from live_recog.overlay.text import GREEN, WHITE, lines_within, text_picture
 from live_recog.window.controls import Controls
-from live_recog.window.view import draw_window, in_frame
+from live_recog.window.view import draw_window, point_at
 from tests.support import (
     COMMAND,
     eventually,
@@ -29,14 +32,14 @@ from tests.support import (
 
 def drive(session, frames, keys):
     """Presses or clicks `keys[n]` at frame n, and gives what the window showed at each frame."""
-    explainer, shown = Explainer(session.gallery, session.analyser.model), []
+    shown = []
     with closing(Controls(session)) as controls:
-        for result in session.watch(recording(frames)):
-            controls.see(result)
-            shown.append(draw_window(result, controls, explainer, True))
-            for key in keys.get(result.frame.index, ""):
+        for latest in session.watch(recording(frames)):
+            result = controls.see(latest)
+            shown.append(draw_window(result, controls, True))
+            for key in keys.get(latest.frame.index, ""):
                 if isinstance(key, complex):
-                    controls.click(in_frame(key, result, True), result)
+                    point_at(key, True, result, controls, True)
                 else:
                     controls.press(key)
                 controls.wait()
@@ -108,6 +111,51 @@ def test_a_click_chooses_the_face_for_the_keys_and_the_panel(empty):
     assert np.array_equal(shown[-1][58:186, 656:784, 0], crop)
 
 
+def on_panel(area, share=0.5):
+    left, top, right, bottom = area
+    return complex(640 + board.WIDTH + left + share * (right - left), (top + bottom) / 2)
+
+
+MEAN, REBUILT, PANEL = np.s_[90:210, 952:1072], np.s_[90:210, 1096:1216], np.s_[:480, 640:936]
+
+
+def test_the_slider_rebuilds_the_face_from_the_mean(cast):
+    drags = {5: [on_panel(SLIDER, 0)], 6: "++++++", 7: [on_panel(SLIDER, 1)], 8: "-"}
+    controls, shown = drive(cast, standing("Ben", 10), {0: "p", 4: " "} | drags)
+    crop = cv2.resize(controls.face.crop, (120, 120)).astype(float)
+    errors = [np.std(picture[REBUILT][..., 0] - crop) for picture in shown[6:9]]
+    assert errors == sorted(set(errors), reverse=True)
+    assert np.corrcoef(shown[6][MEAN].ravel(), shown[6][REBUILT].ravel())[0, 1] > 0.99
+    assert controls.panel.rank == 100
+
+
+def test_a_paused_frame_stays_and_is_decided_again_by_the_other_method(cast):
+    frames = standing("Ben", 25) + standing("stranger", 10)
+    controls, shown = drive(cast, frames, {0: "p", 24: " ", 30: [on_panel(BUTTONS["pixels"])]})
+    assert np.array_equal(shown[25][:480, :936], shown[30][:480, :936])
+    by_pixels = cast.refitter.fresh().decide(controls.face.observation.code[None])[0]
+    assert (controls.face.closest, controls.face.score) == ("Ben", by_pixels.score)
+    assert cast.refitter.fresh().classic
+
+
+def test_the_method_is_switched_only_from_the_open_panel(cast):
+    drive(cast, standing("Ben", 2), {0: "f"})
+    assert cast.refitter.model.features == "texture"
+
+
+def test_the_panel_holds_still_over_missed_frames(cast):
+    _, shown = drive(cast, standing("Ben", 20) + [room()] * 70, {0: "p"})
+    assert all(np.array_equal(shown[19][PANEL], picture[PANEL]) for picture in shown[20:75])
+    assert not np.array_equal(shown[19][PANEL], shown[-1][PANEL])
+
+
+@given(st.text("iWm 李-é", min_size=1, max_size=80), st.integers(60, 260), st.integers(1, 3))
+def test_text_keeps_within_its_room(text, width_px, most):
+    lines = lines_within(text, 12, width_px, most)
+    assert len(lines) <= most
+    assert all(text_picture(line, 12).shape[1] <= width_px + 11 for line in lines)
+
+
 def test_a_mirrored_label_follows_its_face(cast):
     frame = room(("Ben", 30, 150))
     for mirrored, side in ((False, np.s_[:320]), (True, np.s_[320:])):
@@ -151,6 +199,6 @@ def test_the_real_window_takes_keys(cast, screen):
             subprocess.run(["xdotool", "key", key], check=True)
         eventually(lambda: cast.gallery.find("Eve"))
         next(line for line in process.stdout if '"name": "Eve"' in line)
-        subprocess.run(["xdotool", "key", "q"], check=True)
+        subprocess.run(["xdotool", "key", "--delay", "300", "space", "q"], check=True)
         assert len(process.communicate(timeout=20)[0].splitlines()) < 300
     assert process.returncode == 0
