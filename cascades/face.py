@@ -1,6 +1,7 @@
 """An aligned face, and the fixed-size grey crop that the recogniser reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,15 +43,18 @@ class Portrait:
 
     def crop(self, size: int = CROP_PX, span: float = 1.0) -> Array:
         """The normalised (size, size) uint8 crop, `span` face widths across."""
-        return cut(self.grey, Pose.of(self.landmarks), size, span)
+        return cut(self.grey, self.pose, size, span)
 
     @property
     def shape(self) -> Array:
         """The landmarks in face widths from the face's centre."""
-        pose = Pose.of(self.landmarks)
-        return np.asarray((self.landmarks - pose.centre) / pose.axis)
+        return np.asarray((self.landmarks - self.pose.centre) / self.pose.axis)
 
-    @property
+    @cached_property
+    def pose(self) -> Pose:
+        return Pose.of(self.landmarks)
+
+    @cached_property
     def turn(self) -> complex:
         """How far the nose tip is from the face's centre line and rest height, in face widths."""
         return complex(self.shape[2] - MEAN_LANDMARKS[2])

@@ -45,10 +45,11 @@ def even_out(maps: Array, floor: float = 0.1) -> Array:
 
 def direction_maps(picture: Array) -> Array:
     """(8, size, size) float32 edge strength by direction, for a square picture."""
-    across = cv2.Sobel(picture, cv2.CV_32F, 1, 0, ksize=1)
-    down = cv2.Sobel(picture, cv2.CV_32F, 0, 1, ksize=1)
+    across, down, strength = parts = np.empty((3, *picture.shape), np.float32)
+    cv2.Sobel(picture, cv2.CV_32F, 1, 0, across, ksize=1)
+    cv2.Sobel(picture, cv2.CV_32F, 0, 1, down, ksize=1)
     # Not cv2.magnitude, whose rounding depends on where in memory its arrays lie.
-    parts = np.array([across, down, np.sqrt(across * across + down * down)]).reshape(3, -1)
-    maps = _TUNING @ parts
-    np.maximum(maps, 0, out=maps)
+    np.sqrt(across * across + down * down, out=strength)
+    maps = _TUNING @ parts.reshape(3, -1)
+    cv2.threshold(maps, 0, 0, cv2.THRESH_TOZERO, maps)  # ten times faster than np.maximum
     return np.asarray(maps.reshape(DIRECTIONS, *picture.shape))

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.eight_bit import eight_bit_rows
 
 
 def save_weights(path: Path, arrays: Mapping[str, Array]) -> None:
     stored = dict(arrays)
     for name, array in arrays.items():
         if array.ndim > 1:
-            scale = np.abs(array).max(axis=-1, keepdims=True).astype(np.float32).clip(1e-30) / 127
-            stored |= {name: np.round(array / scale).astype(np.int8), f"{name}_scale": scale}
+            stored[name], stored[f"{name}_scale"] = eight_bit_rows(array)
     np.savez(path, allow_pickle=False, **stored)
 
 

@@ -18,6 +18,9 @@ CURRENT = "(expires IS NULL OR expires > (julianday('now') - 2440587.5) * 86400)
 """In SQL, a person whose time is not up. The rest count as gone, even if a full disk keeps them."""
 
 _BUSY_TIMEOUT_S = 30.0
+# Checking takes about a second a gigabyte. In a larger file, pictures are checked as they are read.
+_CHECKED_WHOLE_BYTES = 50_000_000
+_SMALL_TABLES = ("people", "rejections", "set_aside", "settings", "visits")
 
 
 def sqlite_uri(file_uri: str) -> str:
@@ -32,8 +35,10 @@ class Database:
         self.path = path
         with self.reading() as database:
             # SQLite takes a file of one byte for an empty database, and would write over it.
-            one_byte = path.exists() and path.stat().st_size == 1
-            if one_byte or database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            size = path.stat().st_size if path.exists() else 0
+            checks = [1] if size < _CHECKED_WHOLE_BYTES else _SMALL_TABLES
+            results = (database.execute(f"PRAGMA quick_check({each})") for each in checks)
+            if size == 1 or any(result.fetchone() != ("ok",) for result in results):
                 raise damaged(path)
         if path.exists():
             with self._explained(), self._connect() as database:

@@ -108,8 +108,8 @@ class Gallery:
         takes: Sequence[int] | None = None,
         new_person: bool = False,
         expires: float | None = None,
-    ) -> None:
-        """Add snapshots to a person, who is created if need be, with `expires` if given.
+    ) -> list[int]:
+        """Add snapshots to a person, and return their ids. A new person gets `expires` if given.
 
         `takes` numbers the source of each portrait from 0. By default they all share one.
         """
@@ -130,13 +130,11 @@ class Gallery:
             elif new_person:
                 raise name_taken(name)
             first = next_take(database, person)
-            database.executemany(
-                "INSERT INTO snapshots (person, take, landmarks, png) VALUES (?, ?, ?, ?)",
-                [
-                    (person, first + take, *row)
-                    for take, row in zip(takes or [0] * len(rows), rows, strict=True)
-                ],
-            )
+            query = "INSERT INTO snapshots (person, take, landmarks, png) VALUES (?, ?, ?, ?)"
+            return [
+                database.execute(query, (person, first + take, *row)).lastrowid or 0
+                for take, row in zip(takes or [0] * len(rows), rows, strict=True)
+            ]
 
     def rename(self, old: str, new: str) -> None:
         with self.changing() as database:

@@ -77,6 +77,13 @@ _MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] 
         "ALTER TABLE visits ADD COLUMN by_hand INTEGER NOT NULL DEFAULT 0",
         "CREATE INDEX visits_by_time ON visits (arrived)",
     ),
+    (
+        """CREATE TABLE fit (
+            key INTEGER PRIMARY KEY,
+            checksum INTEGER NOT NULL,
+            entry BLOB NOT NULL)""",
+        "CREATE TRIGGER erase_fit AFTER DELETE ON snapshots BEGIN DELETE FROM fit; END",
+    ),
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NotRequired
+from typing import Any, NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict  # the kind that pydantic reads on Python 3.11
@@ -95,22 +95,21 @@ class Sighting:
 
     @classmethod
     def of(
-        cls, seen: Observation, decision: Decision | None = None, checking: bool = False
+        cls,
+        seen: Observation,
+        decision: Decision | None = None,
+        checking: bool = False,
+        **of_track: Any,
     ) -> "Sighting":
-        """With no `decision`, it is not a face."""
+        """With no `decision`, it is not a face. `of_track` are the fields that a track knows."""
+        fields: dict[str, Any] = {"box": seen.face.box, "observation": seen, "pose": seen.pose}
         if decision is None:
-            return cls(seen.face.box, Label.NOT_FACE, observation=seen, pose=seen.pose)
-        return cls(
-            seen.face.box,
-            Label.of(decision, checking),
-            decision.closest,
-            None if decision.closest is None else decision.score,
-            observation=seen,
-            snapshots=(seen.face.portrait,),
-            reason=decision.reason,
-            pose=seen.pose,
-            needed=None if decision.closest is None else decision.needed,
-        )
+            return cls(label=Label.NOT_FACE, **fields | of_track)
+        fields |= {"snapshots": (seen.face.portrait,), "reason": decision.reason}
+        if decision.closest is not None:
+            fields |= {"closest": decision.closest, "score": decision.score}
+            fields["needed"] = decision.needed
+        return cls(label=Label.of(decision, checking), **fields | of_track)
 
     @property
     def name(self) -> str | None:

@@ -43,10 +43,8 @@ def run(
     video = Output(output, "video", force, *in_use) if output else None
     lines = Output(jsonl, "lines", force, *in_use, output) if jsonl and jsonl != "-" else None
     with ExitStack() as stack:
-        opened, tiled = (
-            open_cameras(stack, cameras, "fast" if headless else "paced"),
-            len(cameras) > 1,
-        )
+        is_seen, tiled = bool(video) or not headless, len(cameras) > 1
+        opened = open_cameras(stack, cameras, "fast" if headless else "paced", colour=is_seen)
         if not headless and not has_screen():
             raise LiveRecogError("There is no screen. Run it again with --headless.")
         if not session.refitter.fresh().names:

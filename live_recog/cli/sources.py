@@ -39,7 +39,11 @@ def chosen_cameras(
 
 
 def open_cameras(
-    stack: ExitStack, cameras: list[CameraSettings], playback: Playback, alone: bool = True
+    stack: ExitStack,
+    cameras: list[CameraSettings],
+    playback: Playback,
+    alone: bool = True,
+    colour: bool = True,
 ) -> dict[CameraSettings, Source]:
     """Among several, one that cannot be opened is reported, and the rest go on. If it may yet
     work, it is tried again. Unless they are `alone`, there are browser cameras too.
@@ -49,7 +53,7 @@ def open_cameras(
     streams = [camera for camera in cameras if "://" in camera.source and len(cameras) > 1]
     if playback == "fast" and len(cameras) > 1 and any(is_live(camera) for camera in cameras):
         playback = "paced"  # so that recordings keep time with the rest
-    opener = partial(open_camera, playback=playback, patient=True)
+    opener = partial(open_camera, playback=playback, patient=True, colour=colour)
     # A stream can take seconds to open, and a device must be opened on the main thread.
     pool = stack.enter_context(ThreadPoolExecutor(len(streams) or 1))
     opening = {camera: pool.submit(opener, camera).result for camera in streams}

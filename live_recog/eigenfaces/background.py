@@ -26,6 +26,7 @@ from typing import Any
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.eight_bit import EightBit
 from cascades.face import CROP_PX, Portrait, turnedness
 from cascades.regressor import Regressor
 from cascades.weights_file import load_weights, save_weights
@@ -129,9 +130,10 @@ class Background:
         classic = self.encode_pixels(pixel_rows)
         plain = classic[:, :-1]
         kept, visible = channels["coarse"]
-        coarse = np.vstack([textures[:, COARSE], kept + self.texture_mean[COARSE]])
-        shapes = self.face_space.project(coarse)
-        errors = np.linalg.norm(coarse - self.face_space.rebuild(shapes), axis=1)
+        shapes, errors = self._in_face_space(
+            np.concatenate([textures[:, COARSE], kept + self.texture_mean[COARSE]])
+        )
+        room = self._eight_bit["room"].products(centred[:, : ASYMMETRY.stop])
         shape, (missed, missed_uncovered) = shapes[: len(kept)], errors.reshape(2, -1)
         parts |= {
             "classic": classic,
@@ -139,7 +141,7 @@ class Background:
             "detail": unit(plain / self.eigenfaces.spread),
             "shape": unit(shape),
             "conditions": unit((shape / self.face_space.spread)[:, :CONDITIONS_RANK]),
-            "room": unit(centred[:, : ASYMMETRY.stop] @ self.room_directions.T - self.room_origin),
+            "room": unit(room - self.room_origin),
             "clarity": centred @ self.clarity[:-1] + self.clarity[-1],
             "cover": cover.reshape(len(cover), -1),
             "covered": cover.mean(axis=(1, 2)),
@@ -163,10 +165,32 @@ class Background:
 
     def encode_pixels(self, rows: Array) -> Array:
         """The `classic` part of the codes. The error is a share of the crop's contrast."""
-        plain = self.eigenfaces.project(rows)
+        centred = rows - self.eigenfaces.mean
+        plain = self._eight_bit["pixels"].products(centred)
         # The eigenfaces are orthonormal, so what they miss needs no rebuilding.
-        missed = np.square(rows - self.eigenfaces.mean).sum(axis=1) - np.square(plain).sum(axis=1)
+        missed = np.vecdot(centred, centred) - np.vecdot(plain, plain)
         return np.column_stack([plain, np.sqrt(missed.clip(0) / rows.shape[1])])
+
+    def _in_face_space(self, coarse: Array) -> tuple[Array, Array]:
+        """Coefficients, and the length of what they miss, which is found without rebuilding."""
+        centred = coarse - self.face_space.mean
+        shapes = self._eight_bit["shape"].products(centred)
+        missed = np.vecdot(centred, centred) - np.vecdot(shapes @ self._explained, shapes)
+        return shapes, np.sqrt(missed.clip(0))
+
+    @cached_property
+    def _explained(self) -> Array:
+        """It would be the identity, if rounding had left the components exactly orthonormal."""
+        overlaps = self.face_space.components @ self.face_space.components.T
+        return np.asarray(2 * np.eye(len(overlaps), dtype=np.float32) - overlaps)
+
+    @cached_property
+    def _eight_bit(self) -> dict[str, EightBit]:
+        return {
+            "pixels": EightBit(self.eigenfaces.components),
+            "shape": EightBit(self.face_space.components),
+            "room": EightBit(self.room_directions),
+        }
 
     def trait(self, codes: Array, name: str) -> Array:
         return codes[..., self.parts[name].start]

@@ -71,4 +71,4 @@ def _decompose(mean: Array, centred: Array, count: float, rank: int | None) -> B
 
 def unit(rows: Array) -> Array:
     """Each row scaled to length one. A row of zeros stays as it is."""
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))
+    return np.asarray(rows / np.sqrt(np.vecdot(rows, rows) + 1e-24)[..., None])

@@ -30,7 +30,7 @@ class Calibration:
 
     def scores(self, cues: Array) -> Array:
         """(..., cues) to (...) log odds, given that members and strangers are equally common."""
-        seen = cues.clip(self.lowest, self.highest)
+        seen = np.minimum(np.maximum(cues, self.lowest), self.highest)
         units = np.tanh(seen @ self.hidden[:-1] + self.hidden[-1])
         # Past the largest fitted gallery, twice the people is twice the chance that a stranger
         # looks like one of them.

@@ -4,12 +4,14 @@ It reads a face's pixels and nothing else. A face is given as the `classic` part
 coefficients on the eigenfaces of faces in general, and then its reconstruction error.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cascades.arrays import Array, products
+from live_recog.eigenfaces.background import Background
 from live_recog.eigenfaces.basis import Basis, unit
 from live_recog.eigenfaces.cues import Comparison, closest_first
 
@@ -121,6 +123,14 @@ class NearestSnapshot:
 
     def _means(self, rows: Array) -> Array:
         return np.asarray(np.add.reduceat(rows, self._starts) / self.counts[:, None], np.float32)
+
+
+def fit_classic(batches: Iterable[Array], counts: Array, background: Background) -> NearestSnapshot:
+    """From batches of whole codes, of which only the `classic` part is kept."""
+    span = background.parts["classic"]
+    none = np.empty((0, span.stop - span.start), np.float32)
+    snapshots = np.concatenate([none, *(codes[:, span].copy() for codes in batches)])
+    return NearestSnapshot.fit(snapshots, counts, background.eigenfaces)
 
 
 def _likeness_within(bands: Array, faces: Array, snapshots: Array) -> Array:

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from cascades.arrays import Array, products
+from cascades.eight_bit import EightBit
 from live_recog.eigenfaces.background import TRAITS, Background
 from live_recog.eigenfaces.basis import unit
 from live_recog.eigenfaces.templates import Templates
@@ -30,7 +31,8 @@ _ASYMMETRY_NOISE = 2.0
 _RUNNER_UP_NOISE = 3.0
 CLOSENESS = {"fine": 0.7, "coarse": 1.0, "asymmetry": 0.7}
 """How much each template score counts in finding the closest person."""
-_CANDIDATES = 40  # by the most telling score alone; the rest are too far to be named or runner-up
+# People are picked by the most telling score alone. The rest are too far to be named or runner-up.
+_LEAD, _CANDIDATES = "coarse", 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,8 @@ def closest_first(
         closeness = np.where(ruled_out, -np.inf, closeness)
     order = np.argsort(-closeness, axis=1, kind="stable")[:, : max(most, 2)]
     top = np.full((len(order), 2), floor, np.float32)
-    top[:, : order.shape[1]] = np.take_along_axis(closeness, order[:, :2], axis=1).clip(floor)
+    best = closeness[np.arange(len(order))[:, None], order[:, :2]]
+    top[:, : order.shape[1]] = np.maximum(best, floor)
     order = order[:, :most]
     return order, np.where(np.arange(order.shape[1]), top[:, :1], top[:, 1:])
 
@@ -68,42 +71,38 @@ class Comparer:
 
     def compare(self, codes: Array, most: int = 1, ruled_out: Array | None = None) -> Comparison:
         """People marked in `ruled_out`, (n, people), come last and are nobody's runner-up."""
-        candidates, scores = self._candidates(codes)
+        candidates, parts = self._candidates(codes), self.background.parts
+        scores = {}
+        for name, weights in self.templates.weights.items():
+            found = products(codes[:, parts[name]], weights[candidates])
+            # An asymmetry's sign only says whether the picture is mirrored.
+            scores[name] = np.abs(found) if name == "asymmetry" else found
         closeness = sum(
             CLOSENESS[name]
             * (np.maximum(score - _ASYMMETRY_NOISE, 0) if name == "asymmetry" else score)
             for name, score in scores.items()
         )
-        faces = np.arange(len(codes))[:, None]
-        out = None if ruled_out is None else ruled_out[faces, candidates]
+        out = None if ruled_out is None else ruled_out[:, candidates]
         order, runner_up = closest_first(np.asarray(closeness), most, out, _RUNNER_UP_NOISE)
-        people, parts = candidates[faces, order], self.background.parts
-        cues = [score[faces, order] for score in scores.values()]
-        cues.append(runner_up)
+        people, faces = candidates[order], np.arange(len(codes))[:, None]
+        cues = [*(score[faces, order] for score in scores.values()), runner_up]
         for name, means in self._directions.items():
             cues.append(np.matvec(means[people], codes[:, parts[name]]))
         cues.append(np.matvec(self._covers[people], codes[:, parts["cover"]]))  # covered in both
-        cues += [np.broadcast_to(codes[:, parts[name]], people.shape) for name in TRAITS]
-        cues.append(self._of_people[people])
-        return Comparison(people, np.dstack(cues).astype(np.float32), _RUNNER_UP_NOISE)
+        traits = codes[:, None, -len(TRAITS) :].repeat(people.shape[1], axis=1)
+        columns = [np.array(cues).transpose(1, 2, 0), traits, self._of_people[people]]
+        return Comparison(people, np.concatenate(columns, 2, dtype=np.float32), _RUNNER_UP_NOISE)
 
-    def _candidates(self, codes: Array) -> tuple[Array, dict[str, Array]]:
-        """(n, m) people, and each part's (n, m) scores. In a small gallery it is everyone."""
-        weights = self.templates.weights
-        lead = max(weights, key=CLOSENESS.__getitem__)
-        rows = {name: codes[:, self.background.parts[name]] for name in weights}
-        first = products(rows[lead], weights[lead])
-        candidates = np.argsort(-first, axis=1)[:, :_CANDIDATES]
-        needed, places = np.unique(candidates, return_inverse=True)
-        scores = {}
-        for name in weights:
-            found = (
-                first[:, needed] if name == lead else products(rows[name], weights[name][needed])
-            )
-            # An asymmetry's sign only says whether the picture is mirrored.
-            found = np.abs(found) if name == "asymmetry" else found
-            scores[name] = np.take_along_axis(found, places, axis=1)
-        return candidates, scores
+    def _candidates(self, codes: Array) -> Array:
+        """The people who are among the likeliest for any of the faces."""
+        if len(self.templates.counts) <= _CANDIDATES:
+            return np.arange(len(self.templates.counts))
+        rough = self._lead.products(codes[:, self.background.parts[_LEAD]])
+        return np.unique(np.argpartition(-rough, _CANDIDATES, axis=1)[:, :_CANDIDATES])
+
+    @cached_property
+    def _lead(self) -> EightBit:
+        return EightBit(self.templates.weights[_LEAD])
 
     @cached_property
     def _directions(self) -> dict[str, Array]:

@@ -15,6 +15,7 @@ from cascades.pose import MEAN_LANDMARKS
 # Of the nose tip's shift, across and down. The rest is more likely the nose's own shape, or error.
 _SHARES = (0.6, 0.5)
 _MOST_SHIFTS = (0.2, 0.1)  # in face widths
+_MARGIN_PX = 15  # of a portrait, which no view of its texture reaches
 
 
 def head_depth(x: Array, y: Array) -> Array:
@@ -43,13 +44,13 @@ def facing_front(portrait: Portrait) -> Portrait:
         )
     )
     grey = cv2.remap(portrait.grey, across, down, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return Portrait(grey, portrait.landmarks)
+    return Portrait(grey, portrait.landmarks - _MARGIN_PX * (1 + 1j))
 
 
 @cache
 def _maps() -> tuple[Array, Array]:
     """Each pixel's x and y, and how many pixels it moves when the nose tip moves a face width."""
-    pixels = np.indices((PORTRAIT_PX, PORTRAIT_PX), np.float32)[::-1].copy()
+    pixels = np.indices((PORTRAIT_PX - 2 * _MARGIN_PX,) * 2, np.float32)[::-1] + _MARGIN_PX
     width_px = PORTRAIT_PX / PORTRAIT_SPAN
     x, y = (pixels - (PORTRAIT_PX - 1) / 2) / width_px
     eye, _, nose = head_depth(MEAN_LANDMARKS.real, MEAN_LANDMARKS.imag)[:3]

@@ -8,10 +8,12 @@ and Pentland, 2000). Two small steps keep more directions than one matrix of the
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from cascades.arrays import Array
+from cascades.eight_bit import EightBit
 from live_recog.eigenfaces.basis import unit
 
 
@@ -26,7 +28,12 @@ class Projection:
 
     def project(self, centred: Array, visible: Array) -> Array:
         """(n, d) to (n, rank) unit rows. `visible` is (n, patches), from 0 to 1."""
-        return unit((patch_coefficients(centred, visible, self.patches) - self.mean) @ self.whole.T)
+        coefficients = patch_coefficients(centred, visible, self.patches) - self.mean
+        return unit(self._whole.products(coefficients))
+
+    @cached_property
+    def _whole(self) -> EightBit:
+        return EightBit(self.whole)
 
     def shares(self, centred: Array, visible: Array, weights: Array) -> Array:
         """For one (d,) face, each entry's share of `project(...) @ weights`."""

@@ -5,7 +5,9 @@ whitened in the eigenbasis of that sum, so directions that the whole gallery sha
 its room) count for little. That is ridge regression, and one linear solve finds it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +19,13 @@ _BACKGROUND_WEIGHT = 20.0
 _FLOOR = 3.0
 # Two snapshots whose asymmetry is this opposed are mirror images, as selfies often are.
 _MIRRORED_BELOW = -0.1
-_CHUNK_ROWS = 2048
+_CHUNK_ROWS = 1024
+
+MANY_SNAPSHOTS = 1000
+"""From here on, it is cheaper to solve in the space of the codes than in that of the snapshots."""
+
+Inverses = dict[str, Array]
+"""For each part, the (k, k) inverse of the pooled scatter."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +39,15 @@ class Templates:
     counts: Array
     """(people,) snapshots."""
 
+    @classmethod
+    def blank(cls, counts: Array, background: Background) -> "Templates":
+        """To be filled in place, since a large gallery has no memory to spare for copies."""
+        sizes = {name: len(background.variances[background.parts[name]]) for name in CHANNELS}
+        weights = {name: np.zeros((len(counts), k), np.float32) for name, k in sizes.items()}
+        return cls(weights, np.zeros((len(counts), background.code_size), np.float16), counts)
 
-def fit_templates(codes: Array, counts: Array, background: Background) -> Templates:
+
+def mean_codes(codes: Array, counts: Array, background: Background) -> Array:
     """`codes` is (n, code_size), grouped by person; person i has `counts[i]` rows."""
     means = np.empty((len(counts), codes.shape[1]), np.float16)
     asymmetry = background.parts["asymmetry"]
@@ -40,29 +55,73 @@ def fit_templates(codes: Array, counts: Array, background: Background) -> Templa
         own = codes[end - counts[person] : end].astype(np.float32)
         own[own[:, asymmetry] @ own[0, asymmetry] < _MIRRORED_BELOW, asymmetry] *= -1
         means[person] = own.mean(axis=0)
-    spans = {name: background.parts[name] for name in CHANNELS}
-    weights = {
-        name: _ridge(codes[:, span], means[:, span], background.variances[span])
-        for name, span in spans.items()
-    }
-    return Templates(weights, means, np.asarray(counts))
+    return means
 
 
-def _ridge(rows: Array, means: Array, variances: Array) -> Array:
-    prior = _BACKGROUND_WEIGHT * (variances + _FLOOR / len(variances))
-    targets = means.astype(np.float32)
-    weights: Array
-    if len(rows) < len(prior):
-        # Few snapshots: solve in their own small space (the Woodbury identity).
-        rows = rows.astype(np.float32)
-        scaled = rows / prior
-        gram = scaled @ rows.T + np.eye(len(rows), dtype=np.float32)
-        weights = targets / prior - np.linalg.solve(gram, scaled @ targets.T).T @ scaled
-    else:
-        scatter = np.diag(prior)
-        for start in range(0, len(rows), _CHUNK_ROWS):
-            chunk = rows[start : start + _CHUNK_ROWS].astype(np.float32)
-            scatter += chunk.T @ chunk
-        weights = np.linalg.solve(scatter, targets.T).T
-    spread = np.sqrt(np.square(weights) @ variances)
-    return np.ascontiguousarray(weights / np.maximum(spread, 1e-12)[:, None], np.float32)
+def fit_templates(codes: Array, counts: Array, background: Background) -> Templates:
+    """From codes that are grouped as for `mean_codes`."""
+    templates = Templates.blank(np.asarray(counts), background)
+    if len(codes) >= MANY_SNAPSHOTS:
+        fit_many([(codes, counts)], templates, background)
+        return templates
+    templates.means[:] = mean_codes(codes, counts, background)
+    for name, weights in templates.weights.items():
+        span, prior = background.parts[name], _prior(background, name)
+        rows = codes[:, span].astype(np.float32)
+        np.divide(templates.means[:, span], prior, out=weights)
+        _work_in(rows, rows / prior, weights, background.variances[span])
+    return templates
+
+
+def fit_many(
+    batches: Iterable[tuple[Array, Array]], templates: Templates, background: Background
+) -> Inverses:
+    """Fills in `templates`, from the codes and the counts of some people after another."""
+    scatters, done = {name: np.diag(_prior(background, name)) for name in CHANNELS}, 0
+    for codes, counts in batches:
+        templates.means[done : done + len(counts)] = mean_codes(codes, counts, background)
+        done += len(counts)
+        for chunk, (name, scatter) in product(_chunks(codes), scatters.items()):
+            rows = chunk[:, background.parts[name]].astype(np.float32)
+            scatter += rows.T @ rows
+    inverses = {name: np.linalg.inv(scatter) for name, scatter in scatters.items()}
+    none = np.empty((0, background.code_size), np.float32)
+    add_snapshots(templates, inverses, none, np.arange(done), background)
+    return inverses
+
+
+def add_snapshots(
+    templates: Templates, inverses: Inverses, codes: Array, changed: Array, background: Background
+) -> None:
+    """Makes `templates` and `inverses` what they would be if they had been fitted with `codes` too.
+
+    The people in rows `changed` have new means, and no weights yet.
+    """
+    for name, weights in templates.weights.items():
+        span = background.parts[name]
+        for people in _chunks(changed):
+            weights[people] = templates.means[people, span].astype(np.float32) @ inverses[name]
+        rows = codes[:, span].astype(np.float32)
+        scaled = rows @ inverses[name]
+        gains = _work_in(rows, scaled, weights, background.variances[span])
+        inverses[name] = inverses[name] - scaled.T @ gains
+
+
+def _prior(background: Background, part: str) -> Array:
+    variances = background.variances[background.parts[part]]
+    return np.asarray(_BACKGROUND_WEIGHT * (variances + _FLOOR / len(variances)), np.float32)
+
+
+def _work_in(rows: Array, scaled: Array, weights: Array, variances: Array) -> Array:
+    """Adds `rows` to the scatter that `weights` were solved with, by the Woodbury identity, and
+    brings each template to unit spread. `scaled` are the rows times that scatter's inverse.
+    """
+    gains = np.linalg.inv(scaled @ rows.T + np.eye(len(rows), dtype=np.float32)) @ scaled
+    for chunk in _chunks(weights):
+        chunk -= (chunk @ rows.T) @ gains
+        chunk /= np.sqrt(np.square(chunk) @ variances).clip(1e-12)[:, None]
+    return np.asarray(gains)
+
+
+def _chunks(rows: Array) -> list[Array]:
+    return [rows[start : start + _CHUNK_ROWS] for start in range(0, len(rows), _CHUNK_ROWS)]

@@ -18,8 +18,9 @@ from live_recog.recognition.analyser import FaceAnalyser
 from live_recog.recognition.decision import Decision
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import Recogniser
-from live_recog.recognition.refitter import Refitter, gallery_codes
+from live_recog.recognition.refitter import Refitter
 from live_recog.recognition.selection import select, snapshots_showing
+from live_recog.recognition.stored_fit import MOST_UNSTORED, codes_of, keep_codes
 
 _REPEAT = "it repeats a picture that this person already has."
 _SIDE_ON = "the head is turned too far. Use a picture that shows the face from the front."
@@ -177,7 +178,8 @@ class Enroller:
                 if row and alike.max() > self._model.likeness.same_face:
                     result = replace(result, resembles=results[alike.argmax()].name)
             results.append(result)
-        gallery_codes(self._gallery, self._model)  # fills the cache, so the next start is quick
+        if sum(result.added for result in results) > MOST_UNSTORED:
+            self._refitter.fresh()  # fills the cache, so that the next start is quick
         return results
 
     def consider(self, name: str, portraits: Sequence[Portrait], confirmed: bool) -> Admission:
@@ -208,9 +210,10 @@ class Enroller:
         if not admission.portraits:
             restored = self._overrule_rejections(name, admission.seen, before)
             return replace(admission.outcome, restored=restored)
-        self._gallery.add(
+        ids = self._gallery.add(
             name, admission.portraits, takes=admission.takes, new_person=new_person, expires=expires
         )
+        keep_codes(self._gallery, self._model, ids, admission.codes)
         name = self._gallery.person(name).name
         restored = self._overrule_rejections(name, admission.seen, before)
         return replace(
@@ -240,4 +243,4 @@ class Enroller:
         """Of all of a person's snapshots, also those that are set aside."""
         person = self._gallery.find(name)
         ids = person.snapshot_ids if person else ()
-        return self._model.background.encode([self._gallery.portrait(id_) for id_ in ids])
+        return codes_of(self._gallery, self._model, ids).astype(np.float32)

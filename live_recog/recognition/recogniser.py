@@ -10,7 +10,7 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import SIDE_ON, Portrait
 from enroll.people import Person
-from live_recog.eigenfaces.classic import NearestSnapshot
+from live_recog.eigenfaces.classic import NearestSnapshot, fit_classic
 from live_recog.eigenfaces.cues import RUNNER_UP, Comparer, Comparison
 from live_recog.eigenfaces.features import pixels, texture
 from live_recog.eigenfaces.templates import Templates, fit_templates
@@ -64,10 +64,8 @@ class Recogniser:
         rejections: Sequence[Rejection] = (),
     ) -> "Recogniser":
         """`codes` is grouped by person: `counts[i]` rows belong to `names[i]`."""
-        background, sizes, classic = model.background, np.array(counts, int), None
-        if model.features == "pixels":
-            snapshots = codes[:, background.parts["classic"]]
-            classic = NearestSnapshot.fit(snapshots, sizes, background.eigenfaces)
+        background, sizes = model.background, np.array(counts, int)
+        classic = fit_classic([codes], sizes, background) if model.features == "pixels" else None
         templates = fit_templates(codes, sizes, background)
         return cls(
             model, tuple(names), templates, checked_strictness(strictness), rejections, classic
@@ -103,8 +101,8 @@ class Recogniser:
         else:
             found = self._comparer.compare(codes, most, ruled_out)
         scores = self.model.calibration.scores(found.cues).astype(float).round(3)
-        turned = self.model.background.turnedness(codes)
-        scores[turned > SIDE_ON] = scores[turned > SIDE_ON].clip(max=_RULED_OUT_SCORE)
+        side_on = self.model.background.turnedness(codes)[:, None] > SIDE_ON
+        scores = np.where(side_on, np.minimum(scores, _RULED_OUT_SCORE), scores)
         return [
             [
                 Decision(

@@ -3,50 +3,47 @@
 import logging
 import threading
 import time
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
-from enroll.code_cache import cached_codes, store_codes
 from enroll.gallery import Gallery
 from enroll.people import NotEnrolled, Person
+from live_recog.eigenfaces.classic import fit_classic
 from live_recog.eigenfaces.features import ASYMMETRY, TEXTURE_SIZE
 from live_recog.recognition.model import Model
-from live_recog.recognition.recogniser import DEFAULT_STRICTNESS, Recogniser, Rejection
+from live_recog.recognition.recogniser import (
+    DEFAULT_STRICTNESS,
+    Recogniser,
+    Rejection,
+    checked_strictness,
+)
+from live_recog.recognition.stored_fit import batches_of, codes_of, gallery_templates
+
+Read = TypeVar("Read")
 
 _log = logging.getLogger(__name__)
-_BATCH = 256
 _POLL_S = 0.5
 
 
 def gallery_codes(gallery: Gallery, model: Model) -> tuple[list[Person], Array]:
     """Everyone, and a float16 code for each of their snapshots that is in use, in that order."""
-    while True:
+
+    def read() -> tuple[list[Person], Array]:
         people = gallery.people()
-        try:
-            return people, _codes(gallery, model, [id_ for each in people for id_ in each.in_use])
-        except NotEnrolled:
-            continue  # another program removed a snapshot meanwhile
+        return people, codes_of(gallery, model, [id_ for each in people for id_ in each.in_use])
+
+    return _retried(read)
 
 
-def _codes(gallery: Gallery, model: Model, snapshot_ids: list[int]) -> Array:
-    background = model.background
-    missing = {id_: row for row, id_ in enumerate(snapshot_ids)}
-    codes = np.empty((len(snapshot_ids), background.code_size), "<f2")
-    for id_, code in cached_codes(gallery.database, model.version):
-        if id_ in missing and len(code) == codes[0].nbytes:
-            codes[missing.pop(id_)] = np.frombuffer(code, "<f2")
-    stale = list(missing)
-    for start in range(0, len(stale), _BATCH):
-        batch = stale[start : start + _BATCH]
-        codes[[missing[id_] for id_ in batch]] = background.encode(
-            list(map(gallery.portrait, batch))
-        )
-        fresh = {id_: codes[missing[id_]].tobytes() for id_ in batch}
-        store_codes(gallery.database, model.version, fresh)
-    return codes
+def _retried(read: Callable[[], Read]) -> Read:
+    while True:
+        with suppress(NotEnrolled):  # another program removed a snapshot meanwhile
+            return read()
 
 
 def gallery_rejections(gallery: Gallery, model: Model) -> list[Rejection]:
@@ -83,7 +80,7 @@ class Refitter:
             changes = self.gallery.forget_expired(), self.gallery.revision()
             state = changes, self.strictness, self.model
             if self._fitted is None or self._fitted[0] != state:
-                self._fitted = state, self._fit()
+                self._fitted = state, _retried(self._fit)
             return self._fitted[1]
 
     def latest(self) -> Recogniser:
@@ -101,17 +98,22 @@ class Refitter:
         return self.strictness or float(self.gallery.setting("strictness") or DEFAULT_STRICTNESS)
 
     def _fit(self) -> Recogniser:
-        everyone, codes = gallery_codes(self.gallery, self.model)
+        gallery, model = self.gallery, self.model
+        revision, everyone, classic = gallery.revision(), gallery.people(), None
         people = [person for person in everyone if person.in_use]
-        fitted = Recogniser.fit(
-            self.model,
-            [person.name for person in people],
-            [len(person.in_use) for person in people],
-            codes,
-            self.current_strictness(),
-            gallery_rejections(self.gallery, self.model),
+        templates = gallery_templates(gallery, model, people, revision)
+        if model.features == "pixels":
+            batches = (codes for codes, _ in batches_of(gallery, model, people))
+            classic = fit_classic(batches, templates.counts, model.background)
+        return Recogniser(
+            model,
+            tuple(person.name for person in people),
+            templates,
+            checked_strictness(self.current_strictness()),
+            gallery_rejections(gallery, model),
+            classic,
+            {person.name: person for person in everyone},
         )
-        return replace(fitted, people={person.name: person for person in everyone})
 
     def _poll(self) -> None:
         try:

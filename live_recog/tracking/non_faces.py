@@ -1,7 +1,7 @@
 """Detections that are not faces. They are shown once seen twice, so that they do not flicker."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cascades.arrays import Array
 from cascades.pose import Pose
@@ -50,7 +50,7 @@ class NonFaces:
             and not any(thing.observation.pose.overlaps(face) for face in faces)
         ]
         return [
-            replace(Sighting.of(thing.observation), track=thing.number)
+            Sighting.of(thing.observation, track=thing.number)
             for thing in self._things
             if thing.number
         ]

@@ -130,11 +130,12 @@ class Tracker:
             self._watches[track] = LifeWatch(weights, self._finder.aligner, grey, track.pose, now)
 
     def _sighting(self, track: Track, shape: tuple[int, ...]) -> Sighting:
-        album, box = self._albums[track], track.pose.box(shape)
-        found = Sighting.of(album.latest, track.decision, track.evidence.checking)
-        return replace(
-            found,
-            box=box,
+        album, decision = self._albums[track], track.decision
+        return Sighting.of(
+            album.latest,
+            decision,
+            track.evidence.checking,
+            box=track.pose.box(shape),
             pose=track.pose,
             track=track.number,
             snapshots=album.snapshots,

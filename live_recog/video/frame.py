@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import cv2
@@ -19,7 +20,8 @@ class Frame:
     index: int
     time_s: float
     """Since the source began."""
-    bgr: Array
+    picture: Array
+    """As the source gave it: BGR, BGRA or grey."""
     grey: Array
     notice: str | None = None
     """Set when there is no true picture, to say why. The frame is then blank."""
@@ -41,15 +43,15 @@ class Frame:
             grey = grey_pixels(picture)
         except UnreadablePhoto as error:
             raise LiveRecogError(f"Cannot read frame {index}: {error}") from None
-        bgr = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR) if picture.size == grey.size else picture
-        return cls(
-            index,
-            time_s,
-            bgr[:, :, :3] if bgr.shape[2] > 3 else bgr,
-            grey,
-            notice,
-            captured_at or time.time(),
-        )
+        # A caller may reuse its array, and `grey` is a copy.
+        kept = grey if picture.size == grey.size else picture
+        return cls(index, time_s, kept, grey, notice, captured_at or time.time())
+
+    @cached_property
+    def bgr(self) -> Array:
+        if self.picture is self.grey:
+            return cv2.cvtColor(self.grey, cv2.COLOR_GRAY2BGR)
+        return self.picture[:, :, :3] if self.picture.shape[2] > 3 else self.picture
 
     @classmethod
     def blank(

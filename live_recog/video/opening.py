@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import cv2
+
 from cascades.errors import LiveRecogError
-from enroll.video import frame_rate, timed_frames
+from enroll.video import frame_rate, luma_levels, not_a_video, open_video
 from live_recog.addresses import Unreachable
 from live_recog.video import cameras, streams
 from live_recog.video.frame import Frame, Source
@@ -22,7 +24,7 @@ Playback = Literal["fast", "paced", "camera"]
 
 # A compressed stream of a still scene repeats a frame exactly until its next key frame.
 _STREAM_PATIENCE_S = 2.5
-_ONE_THREAD_BYTES = 1280 * 720 * 3  # sharing out smaller frames costs more than it saves
+_ONE_THREAD_PIXELS = 1280 * 720  # sharing out smaller frames costs more than it saves
 _log = logging.getLogger(__name__)
 
 
@@ -32,13 +34,15 @@ def open_source(source: int | str | Path, playback: Playback = "fast") -> Source
     return open_camera(CameraSettings(text), playback)
 
 
-def open_camera(camera: CameraSettings, playback: Playback, patient: bool = False) -> Source:
+def open_camera(
+    camera: CameraSettings, playback: Playback, patient: bool = False, colour: bool = True
+) -> Source:
     """If `patient`, one that may only be down is waited for. A bare device number never is, since
-    that is also what a newcomer with no webcam asks for.
+    that is also what a newcomer with no webcam asks for. Without `colour`, frames may be grey.
     """
     device = camera_device(camera.source)
     try:
-        return _mounted(camera, _open(camera, playback))
+        return _mounted(camera, _open(camera, playback, colour))
     except LiveRecogError as error:
         is_fixture = device is not None and (camera.is_configured or "by-" in camera.source)
         waiting = patient and (is_fixture or isinstance(error, Unreachable)) and waiting_for(camera)
@@ -68,7 +72,7 @@ def camera_device(source: str) -> int | Path | None:
     return path if is_device else None
 
 
-def _open(camera: CameraSettings, playback: Playback) -> Source:
+def _open(camera: CameraSettings, playback: Playback, colour: bool) -> Source:
     text = camera.source
     if "://" in text:
         stream = streams.connect(text)
@@ -89,9 +93,17 @@ def _open(camera: CameraSettings, playback: Playback) -> Source:
             f"There is no {without_secrets(text)}. "
             "Give a camera number, a video, a folder of frames or a stream's URL."
         )
-    with timed_frames(str(path), text) as (frames, fps):
-        threads = 1 if next(frames).picture.size <= _ONE_THREAD_BYTES else 0
-    return _play(Recording(partial(video_pictures, str(path), text, threads), fps), playback)
+    # No picture is taken here, since the first of an HDR video takes seconds to convert.
+    capture = open_video(str(path), 1)
+    is_open, fps = capture.isOpened(), frame_rate(capture)
+    pixels = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    capture.release()
+    if not is_open:
+        raise not_a_video(text)
+    threads, levels = int(pixels <= _ONE_THREAD_PIXELS), None if colour else luma_levels(str(path))
+    return _play(
+        Recording(partial(video_pictures, str(path), text, threads, levels), fps), playback
+    )
 
 
 def _play(recording: Recording, playback: Playback) -> Source:
@@ -127,7 +139,7 @@ class _Upright:
 
     def __iter__(self) -> Iterator[Frame]:
         for frame in self._source:
-            picture = self._camera.upright(frame.bgr)
+            picture = self._camera.upright(frame.picture)
             yield Frame.of(
                 frame.index, frame.time_s, picture, frame.notice, captured_at=frame.captured_at
             )

@@ -40,7 +40,7 @@ def test_a_stored_gallery_of_format_1_opens_whole(tmp_path, monkeypatch, writabl
         session.identify(photo_of("stranger"))[0].observation.code[None]
     )
     with session.gallery.database._connect() as stored:
-        assert stored.execute("PRAGMA user_version").fetchone() == (3 if writable else 1,)
+        assert stored.execute("PRAGMA user_version").fetchone() == (4 if writable else 1,)
 
 
 def test_names_that_differed_only_by_an_unseen_letter_are_both_kept(tmp_path):

@@ -1,0 +1,40 @@
+"""Large matrices held as 8-bit rows with a scale each.
+
+Multiplying one face by a large matrix takes as long as reading the matrix from memory, so a
+quarter of the bytes is several times faster.
+"""
+
+import numkong
+import numpy as np
+
+from cascades.arrays import Array
+
+_MOST = 127
+
+
+def eight_bit_rows(matrix: Array) -> tuple[Array, Array]:
+    """int8 values, and the float32 scale of each row, with its last axis kept."""
+    largest = np.maximum(matrix.max(axis=-1, keepdims=True), -matrix.min(axis=-1, keepdims=True))
+    scale = np.maximum(largest, 1e-30, dtype=np.float32) / _MOST
+    scaled = matrix / scale
+    return np.rint(scaled, out=scaled).astype(np.int8), scale
+
+
+class EightBit:
+    """Shipped weights lose nothing by this, since they are stored the same way."""
+
+    def __init__(self, matrix: Array) -> None:
+        self._matrix, (values, scale) = matrix, eight_bit_rows(matrix)
+        self._packed = numkong.dots_pack(np.ascontiguousarray(values), dtype="int8")
+        self._scale = scale[:, 0]
+
+    def __reduce__(self) -> tuple[type, tuple[Array]]:
+        return EightBit, (self._matrix,)
+
+    def products(self, rows: Array) -> Array:
+        """`rows @ matrix.T`, for (n, d) rows. They go in as two bytes a value, so lose little."""
+        high, scale = eight_bit_rows(rows)
+        low = np.rint((rows / scale - high) * (2 * _MOST)).astype(np.int8)
+        sums = numkong.dots_packed(np.ascontiguousarray(np.concatenate([high, low])), self._packed)
+        of_high, of_low = np.asarray(sums, np.float32).reshape(2, len(rows), -1)
+        return np.asarray((of_high + of_low / (2 * _MOST)) * scale * self._scale)
