@@ -99,20 +99,19 @@ class RtspServer(Server):
             self._run("ffmpeg", *source, *target)
 
 
-def as_a_camera_would(source: Path, target: Path, filters: str = "null") -> Path:
-    """H.264 at 15 frames a second, with a key frame each second."""
-    coding = [
-        "-c:v",
-        "libx264",
-        "-preset",
-        "veryfast",
-        "-g",
-        "15",
-        "-bf",
-        "0",
-        "-pix_fmt",
-        "yuv420p",
+def as_a_camera_would(source: Path, target: Path, filters: str = "null", fps: int = 15) -> Path:
+    """H.264, with a key frame each second."""
+    coding = f"-c:v libx264 -preset veryfast -g {fps} -bf 0 -pix_fmt yuv420p".split()
+    command = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        source,
+        "-vf",
+        f"{filters},fps={fps}",
+        *coding,
+        target,
     ]
-    command = ["ffmpeg", "-v", "error", "-i", source, "-vf", f"{filters},fps=15", *coding, target]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
     return target.absolute()

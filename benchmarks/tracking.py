@@ -39,10 +39,10 @@ def joined(data: Path, session: Session, video: Path) -> dict[str, float]:
 
 
 def dissolves(session: Session, stills: dict[str, Array]) -> Counter[str]:
-    """From each person to each other one, in the same place, at three speeds."""
+    """From each person to each other one, in the same place, at six speeds."""
     tally: Counter[str] = Counter()
     for first, second in permutations(stills, 2):
-        for length in (10, 45, 120):
+        for length in (4, 7, 10, 25, 45, 120):
             shares = [0] * 30 + [*np.linspace(0, 1, length)] + [1] * 15
             frames = (cv2.addWeighted(stills[first], 1 - s, stills[second], s, 0) for s in shares)
             after = [names_in(result.faces) for result in session.watch(frames)][-16:]

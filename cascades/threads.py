@@ -52,15 +52,18 @@ def one_blas_thread() -> Iterator[None]:
             _set_threads(_found.pop())
 
 
+def workers() -> int:
+    return min(os.cpu_count() or 1, _MAX_WORKERS)
+
+
 def in_parallel(work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
     """`map` on several cores, in order, and only a little ahead of the caller."""
-    workers = min(os.cpu_count() or 1, _MAX_WORKERS)
     ahead: deque[Future[Done]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers()) as pool:
         try:
             for item in items:
                 ahead.append(pool.submit(one_blas_thread()(work), item))
-                if len(ahead) > 2 * workers:
+                if len(ahead) > 2 * workers():
                     yield ahead.popleft().result()
             yield from (future.result() for future in ahead)
         finally:

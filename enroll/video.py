@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import cv2
@@ -35,7 +35,7 @@ def silence_opencv() -> None:
     getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # it moved there in OpenCV 4.13
 
 
-def open_video(address: str, threads: int = 0, colour: bool = True) -> cv2.VideoCapture:
+def open_video(address: str, threads: int = 0) -> cv2.VideoCapture:
     """A file or a stream. Check `isOpened()`. With 0 `threads`, FFmpeg takes one a core."""
     if not cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG):
         raise LiveRecogError(
@@ -50,8 +50,9 @@ def open_video(address: str, threads: int = 0, colour: bool = True) -> cv2.Video
         cv2.CAP_PROP_READ_TIMEOUT_MSEC,
         _TIMEOUT_MS,
     ]
-    decoding = [cv2.CAP_PROP_N_THREADS, threads, cv2.CAP_PROP_CONVERT_RGB, int(colour)]
-    capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, timeouts + decoding)
+    capture = cv2.VideoCapture(
+        address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, threads]
+    )
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # its default differs between releases
     return capture
 
@@ -69,31 +70,20 @@ def stretched(picture: Array, wider: float) -> Array:
     return cv2.resize(picture, None, fx=max(wider, 1), fy=max(1 / wider, 1))
 
 
-class Levels(NamedTuple):
-    """Of a luma plane."""
-
-    black: int
-    white: int
-
-    def grey(self, plane: Array) -> Array:
-        gain = 255 / (self.white - self.black)
-        return cv2.addWeighted(plane, gain, plane, 0, -gain * self.black)
-
-
-_RANGES = Levels(16, 235), Levels(0, 255)
-_MOST_LUMA_ERROR = 4.0  # grey levels. Rounding and vivid colours give up to 2
-
-
 class Video:
     """A capture that honours the aspect tag, which OpenCV only reports.
 
-    With the `levels` that `luma_levels` found, it gives grey pictures, at half the cost.
+    Without `colour` it may give just the luma plane, at half the cost. That plane's black is
+    usually 16, which recognition takes for a slight haze.
     """
 
-    def __init__(self, address: str, threads: int = 0, levels: Levels | None = None) -> None:
-        self.capture = capture = open_video(address, threads, colour=levels is None)
-        self._levels = levels
+    def __init__(self, address: str, threads: int = 0, colour: bool = True) -> None:
+        self.capture = capture = open_video(address, threads)
         self.is_open = capture.isOpened()
+        is_planar = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == cv2.VideoWriter.fourcc(*"I420")
+        # On Windows, FFmpeg's plug-in would print a warning for every such frame.
+        if is_planar and not colour and sys.platform != "win32":
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
         wide, tall = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
         self._wider = wide / tall if 0 < tall / 8 <= wide <= 8 * tall else 1.0
         if capture.get(cv2.CAP_PROP_ORIENTATION_META) in (90, 270):
@@ -101,34 +91,10 @@ class Video:
 
     def read(self) -> tuple[bool, Array]:
         readable, picture = self.capture.read()
-        if readable and self._levels is not None:
-            picture = self._levels.grey(picture)
         return readable, stretched(picture, self._wider) if readable else picture
 
     def release(self) -> None:
         self.capture.release()
-
-
-def luma_levels(path: str) -> Levels | None:
-    """If a file's luma plane can stand for its grey pictures, the levels that make it so.
-
-    OpenCV does not say which range a file uses, so its first frame is read both ways.
-    """
-    with ExitStack() as stack:
-        luma, colour = (open_video(path, 1, each) for each in (False, True))
-        stack.callback(luma.release)
-        stack.callback(colour.release)
-        is_planar = luma.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == cv2.VideoWriter.fourcc(*"I420")
-        # On Windows, FFmpeg's plug-in would print a warning for every frame.
-        if not is_planar or sys.platform == "win32":
-            return None
-        (has_luma, plane), (has_colour, picture) = luma.read(), colour.read()
-    if not (has_luma and has_colour and plane.shape == picture.shape[:2]):
-        return None
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    errors = {levels: cv2.mean(cv2.absdiff(levels.grey(plane), grey))[0] for levels in _RANGES}
-    best = min(errors, key=errors.__getitem__)
-    return best if errors[best] < _MOST_LUMA_ERROR else None
 
 
 class Timed(NamedTuple):
@@ -138,12 +104,12 @@ class Timed(NamedTuple):
 
 @contextmanager
 def timed_frames(
-    address: str, shown_as: str, threads: int = 0, levels: Levels | None = None
+    address: str, shown_as: str, threads: int = 0, colour: bool = True
 ) -> Iterator[tuple[Iterator[Timed], float]]:
     """A finite video's BGR frames at their own times, and its frame rate. Damaged frames are passed
     over.
     """
-    video = Video(address, threads, levels)
+    video = Video(address, threads, colour)
     capture, fps = video.capture, frame_rate(video.capture)
 
     def read_on() -> tuple[Array | None, int]:

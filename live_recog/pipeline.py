@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import count
 from typing import Self
@@ -20,7 +19,6 @@ from live_recog.video.flicker import Flicker
 from live_recog.video.frame import Frame, Source
 from live_recog.video.settings import Scene
 
-_PATIENCE_S = 0.03  # how long a live frame waits for its own labels
 _FLICKER_S = 0.09  # in a slower series, a dark frame may be another photo, of someone else
 
 
@@ -66,7 +64,7 @@ class Pipeline:
     def update(self, frame_bgr: Array, time_s: float | None = None) -> FrameResult:
         """Label one frame. `time_s` is its time in seconds from any start, by default now."""
         if time_s is None:
-            return self._feed(Frame.of(next(self._indices), self._now_s(), frame_bgr))
+            return self.feed(Frame.of(next(self._indices), self._now_s(), frame_bgr))
         if not math.isfinite(time_s):
             raise LiveRecogError(
                 f"A frame's time cannot be {time_s}. Pass seconds, or leave it out."
@@ -75,25 +73,25 @@ class Pipeline:
             self._zero_at = time.time() - time_s
         self._given_s = time_s = float(time_s)
         at = self._zero_at + time_s
-        return self._feed(Frame.of(next(self._indices), time_s, frame_bgr, captured_at=at))
+        return self.feed(Frame.of(next(self._indices), time_s, frame_bgr, captured_at=at))
 
     def update_blind(self, notice: str) -> FrameResult:
         """While a camera gives no picture, call this now and then, so that its visitors depart."""
-        return self._feed(Frame.blank(next(self._indices), self._now_s(), notice))
+        return self.feed(Frame.blank(next(self._indices), self._now_s(), notice))
 
     def play(self, source: Source) -> Generator[FrameResult, None, None]:
-        """Label a source's frames, until it ends or a listener has finished. Then it closes."""
+        """Label a source's frames, until it ends or a listener has finished. Then it closes.
+
+        A live source gives its newest frame, so a slow machine shows fewer, each with its labels.
+        """
         with self:
-            for result in self.labelled(source):
-                yield self.announce(result)
+            for frame in source:
+                yield self.feed(frame)
                 if self.finished:
                     return
 
-    def labelled(self, source: Source) -> Iterator[FrameResult]:
-        """The first half of `play`, which may run on another thread than `announce` does."""
-        return self._keeping_up(source) if source.live else map(self._label, source)
-
-    def announce(self, result: FrameResult) -> FrameResult:
+    def feed(self, frame: Frame) -> FrameResult:
+        result = self._label(frame)
         self._tell(self._presence.update(result))
         for listener in self._listeners:
             listener.on_frame(result)
@@ -121,9 +119,6 @@ class Pipeline:
     def _now_s(self) -> float:
         return time.monotonic() - self._began
 
-    def _feed(self, frame: Frame) -> FrameResult:
-        return self.announce(self._label(frame))
-
     def _label(self, frame: Frame) -> FrameResult:
         last, is_unlit = self._last, self._flicker.is_unlit(frame.grey) and not frame.notice
         if is_unlit and last and 0 < frame.time_s - last.frame.time_s < _FLICKER_S:
@@ -131,20 +126,6 @@ class Pipeline:
         with one_blas_thread():
             self._last = self._tracker.update(frame, self._recogniser())
         return self._last
-
-    def _keeping_up(self, source: Source) -> Iterator[FrameResult]:
-        """If labelling falls behind, the newest frame goes out with the labels that still fit."""
-        working: Future[FrameResult] | None = None
-        latest: FrameResult | None = None
-        with ThreadPoolExecutor(1) as worker:
-            for frame in source:
-                if working is not None and working.done():
-                    latest, working = working.result(), None
-                if working is None:
-                    working = worker.submit(self._label, frame)
-                    if wait([working], _PATIENCE_S).done:
-                        latest, working = working.result(), None
-                yield self._tracker.carry_over(latest, frame)
 
     def _tell(self, events: Iterable[Event]) -> None:
         for event in events:

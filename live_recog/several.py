@@ -1,4 +1,7 @@
-"""Several cameras in one process. Listeners hear all of them on the caller's thread."""
+"""Several cameras in one process. All are labelled, and heard, on the caller's thread.
+
+A thread for each would be slower: labelling is many small steps, and Python runs one at a time.
+"""
 
 import heapq
 import logging
@@ -11,16 +14,12 @@ from contextlib import ExitStack, closing, suppress
 from cascades.errors import LiveRecogError
 from live_recog.pipeline import Pipeline
 from live_recog.results import FrameResult
-from live_recog.video.frame import Source
+from live_recog.video.frame import Frame, Source
 
 _log = logging.getLogger(__name__)
 
-_Item = tuple[Pipeline, FrameResult | Exception | None]
+_Item = tuple[Pipeline, Frame | Exception | None]
 """A camera's next frame, its failure, or None at its end."""
-
-
-class CamerasFailed(LiveRecogError):
-    """Raised once the other cameras have ended. Each cause has been logged."""
 
 
 def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[FrameResult, None, None]:
@@ -34,8 +33,8 @@ def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[Frame
         is_live = any(source.live for _, source in cameras)
         merged = _as_they_come(feeds) if is_live else _in_order_of_time(feeds)
         for pipeline, item in stack.enter_context(closing(merged)):
-            if isinstance(item, FrameResult):
-                yield pipeline.announce(item)
+            if isinstance(item, Frame):
+                yield pipeline.feed(item)
             elif item is None:
                 pipeline.end()
             elif isinstance(item, LiveRecogError):
@@ -46,13 +45,13 @@ def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[Frame
             if pipeline.finished:
                 break
     if failed:
-        raise CamerasFailed(f"{' and '.join(failed)} failed.")
+        raise LiveRecogError(f"{' and '.join(failed)} failed.")  # each cause has been logged
 
 
 def _items(pipeline: Pipeline, source: Source) -> Generator[_Item, None, None]:
     try:
-        for result in pipeline.labelled(source):
-            yield pipeline, result
+        for frame in source:
+            yield pipeline, frame
     except Exception as error:  # dealt with on the caller's thread
         yield pipeline, error
     yield pipeline, None
@@ -62,30 +61,41 @@ def _in_order_of_time(feeds: Sequence[Iterator[_Item]]) -> Generator[_Item, None
     """So that recordings give the same output on every run."""
 
     def time_s(item: _Item) -> float:
-        return item[1].frame.time_s if isinstance(item[1], FrameResult) else -math.inf
+        return item[1].time_s if isinstance(item[1], Frame) else -math.inf
 
     yield from heapq.merge(*feeds, key=time_s)
 
 
 def _as_they_come(feeds: Sequence[Generator[_Item, None, None]]) -> Generator[_Item, None, None]:
-    ready, stop = queue.Queue[_Item](len(feeds)), threading.Event()
+    """A camera's next frame is taken only when its last is done, so that none grows stale."""
+    ready, stop = queue.SimpleQueue[tuple[_Item, threading.Event]](), threading.Event()
+    turns = [threading.Event() for _ in feeds]
 
-    def run(feed: Generator[_Item, None, None]) -> None:
+    def run(feed: Generator[_Item, None, None], done: threading.Event) -> None:
         with closing(feed):
             for item in feed:
-                ready.put(item)
+                done.clear()
                 if stop.is_set():
                     return
+                ready.put((item, done))
+                done.wait()
 
-    threads = [threading.Thread(target=run, args=(feed,), daemon=True) for feed in feeds]
+    threads = [
+        threading.Thread(target=run, args=pair, daemon=True)
+        for pair in zip(feeds, turns, strict=True)
+    ]
     for thread in threads:
         thread.start()
     try:
-        while any(thread.is_alive() for thread in threads) or not ready.empty():
-            with suppress(queue.Empty):
-                yield ready.get(timeout=0.2)
+        playing = len(feeds)
+        while playing:
+            with suppress(queue.Empty):  # a time-out lets Ctrl-C through on Windows
+                item, done = ready.get(timeout=0.2)
+                playing -= item[1] is None
+                yield item
+                done.set()
     finally:
         stop.set()
-        while any(thread.is_alive() for thread in threads):
-            with suppress(queue.Empty):
-                ready.get(timeout=0.05)
+        for thread, done in zip(threads, turns, strict=True):
+            done.set()
+            thread.join()

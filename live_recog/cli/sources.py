@@ -64,7 +64,7 @@ def open_cameras(
             if alone and len(cameras) == 1:
                 raise
             say(f"{camera.name}: {error}")
-            refused, source = refused + 1, waiting_for(camera)
+            refused, source = refused + 1, waiting_for(camera, colour)
         if source:
             opened[camera] = stack.enter_context(closing(source))
     if alone and refused == len(cameras):

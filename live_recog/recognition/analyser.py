@@ -1,11 +1,13 @@
 """Finding and measuring faces. Nothing here depends on who is enrolled."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from cascades.arrays import Array
 from cascades.detection import Detector
 from cascades.face import Face
 from cascades.finder import FaceFinder
+from cascades.threads import workers
 from live_recog.eigenfaces.faceness import is_face
 from live_recog.recognition.model import Model
 from live_recog.results import Observation
@@ -16,6 +18,8 @@ class FaceAnalyser:
 
     def __init__(self, model: Model, detector: Detector | None = None) -> None:
         self.finder = FaceFinder(detector)
+        self.searchers = ThreadPoolExecutor(max(workers() - 1, 1))
+        """For all cameras together, since each thread holds a cascade of its own."""
         self.model, self.background, self.likeness = model, model.background, model.likeness
         self.distance = model.distance
         """From face space. The session replaces it when other features decide."""

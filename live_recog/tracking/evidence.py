@@ -49,10 +49,11 @@ class Evidence:
         self.checking = True
         """Whether it is too soon to call it unknown."""
         self.shaky = False
-        """Whether the latest observations would not earn its name, or are unlike the clearest."""
+        """Whether the latest observations would not earn its name, or were too poor to tell."""
         self._whole, self._recent = _Mean(_MEMORY_S), _Mean(_RECENT_S)
         self._span: tuple[float, float] | None = None
         self._latest: Array = np.zeros(1, np.float32)
+        self._last_was_poor = False
         self._clearest: tuple[Array, float] | None = None  # signature and score
         self._earned: str | None = None  # the last name that it had
         self._threshold, self._features = math.inf, ""
@@ -67,7 +68,8 @@ class Evidence:
     def add(self, code: Array, quality: float, time_s: float) -> None:
         first, last = self._span or (time_s, time_s)
         self._span = first, time_s
-        if not self.is_poor(quality):
+        self._last_was_poor = self.is_poor(quality)
+        if not self._last_was_poor:
             self._latest = code
         for mean in (self._whole, self._recent):
             mean.add(code, max(quality, 1e-3), max(time_s - last, _MIN_STEP_S))
@@ -134,7 +136,8 @@ class Evidence:
             weakest = replace(weakest, reason=Reason.TWO_CLOSE)
         self.decision = next(filter(upheld, passes), weakest)
         self.checking = bool(unsettled and recogniser.names)
-        self.shaky = bool(self.decision.name and not (recent.name and latest.name and same_face))
+        is_firm = recent.name and latest.name and not self._last_was_poor
+        self.shaky = bool(self.decision.name and not is_firm)
         self._threshold, self._earned = threshold, self.decision.name or self._earned
         best = self._clearest[1] if self._clearest else -math.inf
         if self.decision.name and latest.name and latest.score >= best:

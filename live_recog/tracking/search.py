@@ -6,7 +6,7 @@ lost, the search is immediate. With nobody to follow there is time to be thoroug
 """
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 from itertools import cycle
 from typing import NamedTuple
@@ -41,8 +41,10 @@ class _Region(NamedTuple):
 
 
 class Search:
-    def __init__(self, detector: Detector, shape: tuple[int, ...], scene: Scene) -> None:
-        self._detector, self._searcher = detector, ThreadPoolExecutor(1)
+    def __init__(
+        self, detector: Detector, searcher: Executor, shape: tuple[int, ...], scene: Scene
+    ) -> None:
+        self._detector, self._searcher = detector, searcher
         usual_px = max(min_face_px(shape), min(max(shape) / _MAX_FACES_ACROSS, _ALWAYS_FOUND_PX))
         self._min_face_px, self._scene = scene.smallest_face or usual_px, scene
         self._cell_px = self._min_face_px / _CELLS_A_FACE

@@ -1,7 +1,6 @@
 """One `update` a frame: follow the faces, search for newcomers, observe, associate and name."""
 
 import math
-from dataclasses import replace
 from itertools import count
 from weakref import WeakKeyDictionary
 
@@ -16,7 +15,7 @@ from live_recog.recognition.recogniser import Recogniser
 from live_recog.results import FrameResult, Observation, Sighting
 from live_recog.tracking.album import Album
 from live_recog.tracking.association import Association
-from live_recog.tracking.following import Follower, still_there
+from live_recog.tracking.following import Follower
 from live_recog.tracking.names import Names
 from live_recog.tracking.non_faces import NonFaces
 from live_recog.tracking.search import Search
@@ -70,23 +69,10 @@ class Tracker:
             frame, tuple(found), self._names.withdrawn, self._camera, recogniser.people
         )
 
-    def carry_over(self, earlier: FrameResult | None, frame: Frame) -> FrameResult:
-        """For a frame that there is no time to label: the earlier labels whose faces have stayed.
-
-        It changes nothing, so it may run while `update` does.
-        """
-        if earlier is None or frame.notice or earlier.frame.grey.shape != frame.grey.shape:
-            return FrameResult(frame, (), camera=self._camera)
-        if earlier.frame is frame:
-            return earlier
-        before, now = earlier.frame.grey, frame.grey
-        kept = (face for face in earlier.faces if face.pose and still_there(before, now, face.pose))
-        return replace(earlier, frame=frame, faces=tuple(kept))
-
     def _start_again(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._association = Association(self._analyser.model, self._numbers)
-        self._search = Search(self._finder.detector, shape, self._scene)
+        self._search = Search(self._finder.detector, self._analyser.searchers, shape, self._scene)
         self._near_misses: list[Detection] = []
         self._non_faces = NonFaces(self._numbers, self._search.recheck)
 

@@ -9,7 +9,7 @@ from typing import Literal
 import cv2
 
 from cascades.errors import LiveRecogError
-from enroll.video import frame_rate, luma_levels, not_a_video, open_video
+from enroll.video import frame_rate, not_a_video, open_video
 from live_recog.addresses import Unreachable
 from live_recog.video import cameras, streams
 from live_recog.video.frame import Frame, Source
@@ -45,7 +45,11 @@ def open_camera(
         return _mounted(camera, _open(camera, playback, colour))
     except LiveRecogError as error:
         is_fixture = device is not None and (camera.is_configured or "by-" in camera.source)
-        waiting = patient and (is_fixture or isinstance(error, Unreachable)) and waiting_for(camera)
+        waiting = (
+            patient
+            and (is_fixture or isinstance(error, Unreachable))
+            and waiting_for(camera, colour)
+        )
         if not waiting:
             raise
         _log.warning(
@@ -54,9 +58,9 @@ def open_camera(
         return waiting
 
 
-def waiting_for(camera: CameraSettings) -> Source | None:
+def waiting_for(camera: CameraSettings, colour: bool) -> Source | None:
     """A source that gives notices until the camera can be opened. None for a recording."""
-    return _mounted(camera, _live(camera, None)) if is_live(camera) else None
+    return _mounted(camera, _live(camera, None, colour)) if is_live(camera) else None
 
 
 def is_live(camera: CameraSettings) -> bool:
@@ -75,16 +79,16 @@ def camera_device(source: str) -> int | Path | None:
 def _open(camera: CameraSettings, playback: Playback, colour: bool) -> Source:
     text = camera.source
     if "://" in text:
-        stream = streams.connect(text)
+        stream = streams.connect(text, colour)
         fps = frame_rate(stream.video.capture)
         if not stream.has_an_end:
-            return _live(camera, stream, fps)
+            return _live(camera, stream, colour, fps)
         stream.release()
-        shown = without_secrets(text.replace(" ", "%20"))
-        return _play(Recording(partial(video_pictures, text, shown), fps), playback)
+        pictures = partial(video_pictures, text, streams.as_shown(text), 0, colour)
+        return _play(Recording(pictures, fps), playback)
     if (device := camera_device(text)) is not None:
         capture = cameras.open_device(device, camera.resolution)
-        return _live(camera, capture, frame_rate(capture))
+        return _live(camera, capture, colour, frame_rate(capture))
     path = Path(text).absolute()
     if path.is_dir():
         return _play(Recording(partial(folder_pictures, path), FOLDER_FPS), playback)
@@ -100,9 +104,9 @@ def _open(camera: CameraSettings, playback: Playback, colour: bool) -> Source:
     capture.release()
     if not is_open:
         raise not_a_video(text)
-    threads, levels = int(pixels <= _ONE_THREAD_PIXELS), None if colour else luma_levels(str(path))
+    threads = int(pixels <= _ONE_THREAD_PIXELS)
     return _play(
-        Recording(partial(video_pictures, str(path), text, threads, levels), fps), playback
+        Recording(partial(video_pictures, str(path), text, threads, colour), fps), playback
     )
 
 
@@ -112,12 +116,12 @@ def _play(recording: Recording, playback: Playback) -> Source:
     return Recording(recording.pictures, recording.fps, paced=playback == "paced")
 
 
-def _live(camera: CameraSettings, first: Capture | None, fps: float = 30.0) -> Source:
+def _live(camera: CameraSettings, first: Capture | None, colour: bool, fps: float = 30.0) -> Source:
     name = camera.name if camera.name != DEFAULT_CAMERA else ""
     if (device := camera_device(camera.source)) is not None:
         reopen = partial(cameras.open_device, device, camera.resolution)
         return LiveSource(name or "The camera", first, reopen, fps)
-    connect = partial(streams.connect, camera.source)
+    connect = partial(streams.connect, camera.source, colour)
     return LiveSource(
         name or "The stream",
         first,

@@ -13,7 +13,7 @@ import cv2
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from enroll.photos import UnreadablePhoto, entries_in, read_photo
-from enroll.video import Levels, Timed, timed_frames
+from enroll.video import Timed, timed_frames
 from live_recog.video.frame import Frame
 
 FOLDER_FPS = 10.0
@@ -87,10 +87,8 @@ class Recording:
             deliver(error)
 
 
-def video_pictures(
-    address: str, shown_as: str, threads: int = 0, levels: Levels | None = None
-) -> Pictures:
-    with timed_frames(address, shown_as, threads, levels) as (pictures, _):
+def video_pictures(address: str, shown_as: str, threads: int = 0, colour: bool = True) -> Pictures:
+    with timed_frames(address, shown_as, threads, colour) as (pictures, _):
         yield from pictures
 
 

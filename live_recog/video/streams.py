@@ -27,9 +27,13 @@ _THREADS = 2  # each one more holds back one more frame
 _POLL_EVERY_S = 0.1
 
 
-def connect(url: str) -> "Stream":
+def as_shown(url: str) -> str:
+    return without_secrets(url.replace(" ", "%20"))
+
+
+def connect(url: str, colour: bool = True) -> "Stream":
     """Raises `Unreachable` if the camera may only be down."""
-    scheme, shown = url.partition("://")[0].lower(), without_secrets(url.replace(" ", "%20"))
+    scheme, shown = url.partition("://")[0].lower(), as_shown(url)
     if scheme not in _PORTS:
         raise LiveRecogError(
             f"{shown} is not a kind of stream that works. Use RTSP, HTTP, TCP or UDP."
@@ -43,7 +47,7 @@ def connect(url: str) -> "Stream":
         authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
         options = f"rtsp_flags;prefer_tcp|tls_verify;1|ca_file;{authorities}"
         os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", options)
-    stream = Stream(scheme + url[len(scheme) :])
+    stream = Stream(scheme + url[len(scheme) :], colour)
     if stream.video.is_open:
         return stream
     if has_raw_password(url):
@@ -60,8 +64,8 @@ def connect(url: str) -> "Stream":
 class Stream:
     """A URL that gives one picture and then ends is a snapshot camera, and is asked again."""
 
-    def __init__(self, url: str) -> None:
-        self._url, self.is_polled = url, False
+    def __init__(self, url: str, colour: bool) -> None:
+        self._url, self._colour, self.is_polled = url, colour, False
         self._open()
 
     @property
@@ -85,4 +89,4 @@ class Stream:
 
     def _open(self) -> None:
         self._opened_at, self._frames = time.monotonic(), 0
-        self.video = Video(self._url, _THREADS)
+        self.video = Video(self._url, _THREADS, self._colour)

@@ -208,3 +208,12 @@ def test_a_glance_away_does_not_end_a_visit(cast):
         ("arrival", None, 2),
         ("departure", None, 2),
     ]
+
+
+def test_a_name_that_rests_on_a_poor_view_is_checked_again_soon(cast):
+    evidence, code = Evidence(), scoring(cast, 5)
+    labels_along(cast, evidence, [code] * 4, 0.25)
+    assert not evidence.shaky
+    evidence.add(code, 0.2, 1.0)
+    evidence.decide(cast.refitter.fresh())
+    assert (evidence.decision.name, evidence.shaky) == ("Ben", True)
