@@ -10,6 +10,7 @@ import numpy as np
 from cascades.arrays import Array
 
 _MOST = 127
+_CHUNK_VALUES = 200_000  # are rounded at a time, so that a large matrix needs no copy
 
 
 def eight_bit_rows(matrix: Array) -> tuple[Array, Array]:
@@ -24,9 +25,10 @@ class EightBit:
     """Shipped weights lose nothing by this, since they are stored the same way."""
 
     def __init__(self, matrix: Array) -> None:
-        self._matrix, (values, scale) = matrix, eight_bit_rows(matrix)
+        chunks = np.array_split(matrix, matrix.size // _CHUNK_VALUES + 1)
+        values, scales = map(np.concatenate, zip(*map(eight_bit_rows, chunks), strict=True))
         self._packed = numkong.dots_pack(np.ascontiguousarray(values), dtype="int8")
-        self._scale = scale[:, 0]
+        self._matrix, self._scale = matrix, scales[:, 0]
 
     def __reduce__(self) -> tuple[type, tuple[Array]]:
         return EightBit, (self._matrix,)

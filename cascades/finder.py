@@ -58,7 +58,7 @@ class FaceFinder:
         for tilt in tilts:
             faces = self.settle(grey, detect(grey, smallest, tilt, bool(_sure(faces))), faces)
         if not any(face.fit > _CLEAR_FIT for face in faces):
-            faces = self._other_way_up(grey, coarse, faces) or faces
+            faces = self._other_way_up(grey, smallest, faces) or faces
         if not _sure(faces):
             hits = detect(grey, _LAST_SIZE * coarse) + self.detector.profiles(grey, coarse)
             faces = self.settle(grey, hits, faces)

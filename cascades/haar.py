@@ -6,11 +6,11 @@ stages are left off, because they reject heads that are masked, bearded, turned 
 
 import cmath
 import math
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -121,10 +121,12 @@ class HaarDetector:
 def _weights(name: str, stages: int | None) -> str:
     """Read by Python, because OpenCV cannot open every path on Windows."""
     folder = Path(cv2.data.haarcascades)  # type: ignore[attr-defined]
-    root = ElementTree.parse(folder / f"haarcascade_{name}.xml").getroot()
-    kept = root.findall("*/stages")[0]
-    kept[:] = kept[:stages]
-    return '<?xml version="1.0"?>\n' + ElementTree.tostring(root, encoding="unicode")
+    text = (folder / f"haarcascade_{name}.xml").read_text(encoding="utf-8")
+    if stages is None:
+        return text
+    # Cut as text, since parsing and writing the XML would add a tenth to every start.
+    starts = [found.start() for found in re.finditer(r"<_>\s*<maxWeakCount>", text)]
+    return text[: starts[stages]] + text[text.index("</stages>") :]
 
 
 def _with_contrast(grey: Array) -> Array:

@@ -10,10 +10,11 @@ from typing import IO, Protocol
 import cv2
 import numpy as np
 
-from cascades.arrays import Array
+from cascades.arrays import Array, linked_groups
 from cascades.errors import LiveRecogError
 from cascades.face import Face, Portrait
 from cascades.heads import head_moved_to
+from cascades.threads import in_parallel
 from enroll.guided import MOST_SNAPSHOTS
 from enroll.photos import UnreadablePhoto, read_photo
 from enroll.quality import SIMILAR_SIZE, Likeness, assess, pick_varied
@@ -117,24 +118,27 @@ def read_takes(
     examiner: Examiner,
     cropped: bool = False,
     on_picture: Callable[[], None] = lambda: None,
+    on_all_cores: bool = False,
 ) -> tuple[list[Take], list[Note]]:
     """The pictures that show a face, and the reasons why the others do not."""
-    takes, skipped = [], []
-    for number, picture in enumerate(pictures, 1):
-        source = photo_name(picture, f"picture {number}")
+
+    def read(index: int) -> Take | Note:
+        picture = pictures[index]
+        source = photo_name(picture, f"picture {index + 1}")
         try:
             if isinstance(picture, Path) and picture.suffix.lower() in VIDEO_SUFFIXES:
                 seen = _faces_over_time(picture, examiner, cropped)
             else:
                 seen = [[pair] for pair in examiner.real_faces(to_grey(picture), cropped)]
-            if not seen:
-                raise LiveRecogError(_NO_FACE)
         except LiveRecogError as error:
-            skipped.append(Note(source, str(error)))
-        else:
-            takes.append(Take(source, _subjects(seen, examiner)))
-        on_picture()
-    return takes, skipped
+            return Note(source, str(error))
+        finally:
+            on_picture()
+        return Take(source, _subjects(seen, examiner)) if seen else Note(source, _NO_FACE)
+
+    rows = range(len(pictures))
+    found = list(in_parallel(read, rows) if on_all_cores else map(read, rows))
+    return [t for t in found if isinstance(t, Take)], [n for n in found if isinstance(n, Note)]
 
 
 def _faces_over_time(
@@ -143,8 +147,6 @@ def _faces_over_time(
     """A video's faces, grouped into chains in which each is like another, or is the same head a
     moment later.
     """
-    from scipy.sparse.csgraph import connected_components
-
     seen: list[tuple[Face, Array]] = []
     followed, earlier, before = [], np.empty(0), range(0)
     with video_frames(str(path.absolute()), path.name) as (frames, fps):
@@ -164,8 +166,10 @@ def _faces_over_time(
     links = alike > examiner.likeness.same_face
     for pair in followed:
         links[pair] = alike[pair] > examiner.likeness.turning_face
-    count, chains = connected_components(links)
-    return [[seen[row] for row in np.flatnonzero(chains == chain)] for chain in range(count)]
+    chains = linked_groups(links)
+    return [
+        [seen[row] for row in np.flatnonzero(chains == chain)] for chain in range(chains.max() + 1)
+    ]
 
 
 def _subjects(seen: list[list[tuple[Face, Array]]], examiner: Examiner) -> list[Subject]:

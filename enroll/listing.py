@@ -84,6 +84,10 @@ class _People:
         self._pairs, self._ids_in_sheet = pairs, {id_ for _, id_ in pairs}
         self._people_before = {folded(person.plain_name): person for person in people}
         self._ids_a_name = Counter(name for name, _ in pairs)
+        self._is_renumbered = any(
+            id_ in self._by_id and not _are_alike(self._by_id[id_].name, name)
+            for name, id_ in pairs
+        )
 
     def place(self, entry: Entry) -> _Record:
         name = tidy_name(entry.name)
@@ -147,9 +151,8 @@ class _People:
         if folded(record.name) == folded(name):
             return False
         has_face = bool(record.before and record.before.snapshot_ids)
-        return folded(record.name) in self._ids_a_name or (
-            has_face and not _are_alike(record.name, name)
-        )
+        # Where any ID has plainly moved, a name that is merely alike is no longer a sign.
+        return folded(record.name) in self._ids_a_name or (has_face and self._is_renumbered)
 
     def notes(self, entry: Entry, record: _Record) -> Iterator[str]:
         if entry.note:

@@ -1,8 +1,8 @@
 """A person, and the queries that find and join people inside a transaction."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
-from itertools import groupby
 
 from cascades.errors import LiveRecogError
 from enroll.database import CURRENT
@@ -64,20 +64,20 @@ def no_snapshot(snapshot_id: int) -> NotEnrolled:
 
 
 def read_people(database: sqlite3.Connection, where: str = "", *values: object) -> list[Person]:
+    # One row a person, since a row for each snapshot takes several times as long.
     rows = database.execute(
-        "SELECT people.id, name, expires, listed, roster_id, roster_group, snapshots.id, take "
-        f"FROM people LEFT JOIN snapshots ON person = people.id WHERE {CURRENT} {where} "
-        "ORDER BY name_key, snapshots.id",
+        "SELECT id, name, expires, listed, roster_id, roster_group, "
+        "(SELECT json_group_object(CAST(id AS TEXT), take) FROM snapshots WHERE person = people.id) "
+        f"FROM people WHERE {CURRENT} {where} ORDER BY name_key",
         values,
     )
     set_aside = frozenset(id_ for (id_,) in database.execute("SELECT snapshot FROM set_aside"))
     people = []
-    for (id_, name, expires, listed, *roster), own in groupby(rows, lambda row: row[:6]):
-        takes = {snapshot: take for *_, snapshot, take in own if snapshot is not None}
-        ids, aside = tuple(takes), set_aside.intersection(takes)
-        people.append(
-            Person(id_, name, ids, tuple(takes.values()), expires, aside, bool(listed), *roster)
-        )
+    for id_, name, expires, listed, *roster, snapshots in rows:
+        by_id = json.loads(snapshots)
+        ids = tuple(sorted(map(int, by_id)))
+        takes, aside = tuple(by_id[str(each)] for each in ids), set_aside.intersection(ids)
+        people.append(Person(id_, name, ids, takes, expires, aside, bool(listed), *roster))
     return people
 
 

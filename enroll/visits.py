@@ -111,9 +111,19 @@ def list_visits(
     for id_, person, name, arrived, departed, seen, process, camera, by_hand in reversed(rows):
         cut_off = departed is None and not (arrived >= today if by_hand else _runs(process, seen))
         end = seen if cut_off else departed
-        left, seconds = (None, None) if end is None else (_local(end), round(end - arrived))
+        left, seconds = (None, None) if end is None else (local_time(end), round(end - arrived))
         visits.append(
-            Visit(id_, person, name, _local(arrived), left, seconds, cut_off, camera, bool(by_hand))
+            Visit(
+                id_,
+                person,
+                name,
+                local_time(arrived),
+                left,
+                seconds,
+                cut_off,
+                camera,
+                bool(by_hand),
+            )
         )
     return visits
 
@@ -123,7 +133,7 @@ def _runs(process: int | None, seen: float) -> bool:
     return bool(process and time.time() - seen < 3 * HEARTBEAT_S and psutil.pid_exists(process))
 
 
-def _local(unix_time: float) -> datetime:
+def local_time(unix_time: float) -> datetime:
     return datetime.fromtimestamp(int(unix_time)).astimezone()
 
 

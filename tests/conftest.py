@@ -32,6 +32,7 @@ QUICK = (
     "test_a_folder_gives_every_study",
     "test_overlapping_loops",
     "test_basis.py",
+    "test_arrays.py",
     "test_a_config_file_names_cameras",
     "test_a_turn_of_the_head_is_a_sign",
     "test_people_photos_and_settings",

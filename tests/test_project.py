@@ -84,7 +84,19 @@ def test_links_in_the_docs_lead_somewhere():
 
 
 @pytest.mark.parametrize(
-    "name", ["stages", "budgets", "scale", "speed", "classic", "tracking", "liveness", "soak"]
+    "name",
+    [
+        "stages",
+        "budgets",
+        "scale",
+        "speed",
+        "classic",
+        "tracking",
+        "liveness",
+        "soak",
+        "streams",
+        "interfaces",
+    ],
 )
 def test_the_benchmarks_that_no_test_runs_still_import(name):
     assert callable(importlib.import_module(f"benchmarks.{name}").main)

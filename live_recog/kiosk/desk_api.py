@@ -1,17 +1,17 @@
 """The HTTP API for the desk: recent faces and their corrections, and visitors who wait."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 
-import cv2
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from cascades.errors import LiveRecogError
-from cascades.face import Portrait
-from enroll.visits import record_by_hand, remove_visit
+from enroll.people import NotEnrolled
+from enroll.visits import local_time, record_by_hand, remove_visit
 from live_recog.kiosk.hub import Hub
-from live_recog.kiosk.people_api import Id, NewName, PersonOut, check_confirmed
+from live_recog.kiosk.people_api import Id, NewName, PersonOut, check_confirmed, png_of
 from live_recog.results import Label
 
 
@@ -52,14 +52,6 @@ class Desk(BaseModel):
     """It changes whenever the list of people may have."""
 
 
-def _png(portrait: Portrait) -> Response:
-    return Response(cv2.imencode(".png", portrait.grey)[1].tobytes(), media_type="image/png")
-
-
-def _local(unix_time: float) -> datetime:
-    return datetime.fromtimestamp(int(unix_time)).astimezone()
-
-
 def desk_router(hub: Hub) -> APIRouter:
     router, session = APIRouter(tags=["desk"]), hub.session
 
@@ -76,7 +68,7 @@ def desk_router(hub: Hub) -> APIRouter:
                 name=names.get(recent.person_id or 0),
                 live=recent.face.live,
                 in_view=recent.in_view,
-                seen=_local(recent.last_at),
+                seen=local_time(recent.last_at),
             )
             for recent in hub.recent.newest_first()
         ]
@@ -85,7 +77,7 @@ def desk_router(hub: Hub) -> APIRouter:
                 id=claim.id,
                 name=claim.name,
                 camera=claim.camera,
-                time=_local(claim.at),
+                time=local_time(claim.at),
                 candidates=list(map(PersonOut.of, claim.candidates(recogniser))),
             )
             for claim in hub.claims.waiting()
@@ -97,7 +89,7 @@ def desk_router(hub: Hub) -> APIRouter:
     @router.get("/faces/{face_id}", response_class=Response)
     def face_picture(face_id: Id) -> Response:
         """A grey PNG."""
-        return _png(hub.recent.find(face_id).face.snapshots[0])
+        return png_of(hub.recent.find(face_id).face.snapshots[0])
 
     @router.post("/corrections", status_code=204)
     def correct(correction: Correction) -> None:
@@ -106,10 +98,9 @@ def desk_router(hub: Hub) -> APIRouter:
         Snapshots of it that are stored under another name are then listed as `set_aside`.
         """
         recent = hub.recent.find(correction.face, correction.track, correction.camera)
-        face, was = (
-            recent.face,
-            next((p for p in session.people() if p.id == recent.person_id), None),
-        )
+        face, was = recent.face, None
+        with suppress(NotEnrolled):
+            was = session.gallery.person_by_id(recent.person_id or 0)
         face = replace(
             face, label=Label.KNOWN if was else Label.UNKNOWN, closest=was.name if was else None
         )
@@ -133,7 +124,7 @@ def desk_router(hub: Hub) -> APIRouter:
     @router.get("/claims/{claim_id}", response_class=Response)
     def claim_picture(claim_id: Id) -> Response:
         """A grey PNG."""
-        return _png(hub.claims.get(claim_id).portraits[0])
+        return png_of(hub.claims.get(claim_id).portraits[0])
 
     @router.post("/claims/{claim_id}/confirm", status_code=204)
     def confirm(claim_id: Id, person: NewName) -> None:

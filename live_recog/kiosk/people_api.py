@@ -8,6 +8,7 @@ from fastapi import APIRouter, File, Form, Path, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from cascades.errors import LiveRecogError
+from cascades.face import Portrait
 from enroll.people import Person
 from live_recog.kiosk.limits import API_ENROLMENTS_A_MINUTE, MAX_PHOTOS_A_REQUEST, RateLimit
 from live_recog.kiosk.uploads import PhotoWorker, upload_of
@@ -62,6 +63,10 @@ class Move(BaseModel):
 
 class NewName(BaseModel):
     name: str
+
+
+def png_of(portrait: Portrait) -> Response:
+    return Response(cv2.imencode(".png", portrait.grey)[1].tobytes(), media_type="image/png")
 
 
 def check_confirmed(enrolment: Enrolment) -> None:
@@ -132,8 +137,7 @@ def people_router(session: Session, worker: PhotoWorker) -> APIRouter:
     @router.get("/snapshots/{snapshot_id}", response_class=Response)
     def snapshot(snapshot_id: Id) -> Response:
         """A grey PNG."""
-        png = cv2.imencode(".png", session.gallery.portrait(snapshot_id).grey)[1]
-        return Response(png.tobytes(), media_type="image/png")
+        return png_of(session.gallery.portrait(snapshot_id))
 
     @router.delete("/snapshots/{snapshot_id}", status_code=204)
     def remove_snapshot(snapshot_id: Id) -> None:

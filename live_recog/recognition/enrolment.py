@@ -163,7 +163,9 @@ class Enroller:
                 self._gallery.check_lasting(name)
             except NameTaken as error:
                 return _refusal(name, [Note(name, str(error))])
-            takes, unread = read_takes(people[name], self._analyser, cropped, on_picture)
+            takes, unread = read_takes(
+                people[name], self._analyser, cropped, on_picture, len(people) == 1
+            )
             return admit(name, takes, self.codes_of(name), self._model, confirmed, unread, before)
 
         before, background = self._refitter.fresh(), self._model.background

@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from cascades.arrays import Array
+from cascades.arrays import Array, linked_groups
 from live_recog.recognition.labelled_faces import LabelledFaces
 from live_recog.recognition.model import Model
 from live_recog.recognition.selection import strays_among
@@ -69,7 +68,7 @@ def sittings(faces: LabelledFaces) -> Array:
         linked = (signatures @ signatures.T > faces.model.likeness.same_sitting) | (
             takes[:, None] == takes
         )
-        numbers.append(connected_components(linked)[1])
+        numbers.append(linked_groups(linked))
     return np.concatenate(numbers)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cascades.arrays import Array
+from cascades.arrays import Array, linked_groups
 from enroll.intake import Note, Subject, Take
 from live_recog.recognition.decision import Decision, decide
 from live_recog.recognition.model import Model
@@ -160,16 +160,14 @@ class _Batch:
 
     def _bundle(self) -> list[tuple[Array, Recogniser]]:
         """The rows of each set of faces that pass for one another at the strictest setting."""
-        from scipy.sparse.csgraph import connected_components
-
         certain = self._model.calibration.threshold(STRICTNESS_RANGE[0])
         tied = np.zeros_like(self._likeness, bool)
         for row, (_, subject) in enumerate(self._faces):
             near = np.argsort(-self._likeness[row])[:_NEIGHBOURS]
             alone = Recogniser.of_one(self._model, subject.codes)
             tied[row, near] = [bool(d.at(certain).name) for d in alone.decide(self._codes[near])]
-        count, numbers = connected_components(tied)
-        bundles = [np.flatnonzero(numbers == number) for number in range(count)]
+        numbers = linked_groups(tied)
+        bundles = [np.flatnonzero(numbers == number) for number in range(numbers.max() + 1)]
         return [
             (
                 rows,

@@ -76,6 +76,13 @@ def test_a_stored_gallery_of_format_3_opens_whole(tmp_path):
     )
 
 
+def test_a_stored_gallery_of_format_4_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("format-4.sqlite"), tmp_path / "gallery.db")
+    session = open_gallery()
+    assert [(p.name, len(p.snapshot_ids)) for p in session.people()] == [("Zoë", 2)]
+    assert names(session.identify(photo_of("Ada", 1))) == ["Zoë"]
+
+
 @pytest.mark.parametrize("texture", ["zeroblob(100)", "zeroblob(7)", "'text'"])
 def test_a_damaged_correction_is_named_and_the_rest_works(cast, texture):
     cast.not_this_person(cast.identify(photo_of("Ada"))[0])

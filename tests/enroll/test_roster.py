@@ -113,6 +113,12 @@ def test_a_sheet_that_was_numbered_afresh_gives_nobody_anothers_face(cast):
     assert load(cast, "name,id\nJohn Smith,42") == [("John Smith", "updated")]
 
 
+def test_a_shared_word_is_a_change_of_name_only_in_a_sheet_that_kept_its_numbers(cast):
+    load(cast, "name,id\nAda,1\nBen,2")
+    assert {outcome for _, outcome in load(cast, "name,id\nAda Costa,1\nZed,2")} == {"refused"}
+    assert load(cast, "name,id\nAda Costa,1\nBen,2")[0] == ("Ada Costa", "updated")
+
+
 def test_namesakes_are_two_people_and_their_bare_name_is_refused(empty):
     for number, who in enumerate(("Ada", "Ben"), 1):
         shutil.copy(photo_of(who, 1), f"{number}.png")

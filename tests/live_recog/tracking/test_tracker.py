@@ -1,5 +1,4 @@
 import itertools
-import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -15,7 +14,7 @@ from live_recog.pipeline import Pipeline
 from live_recog.tracking.evidence import HOLD, Evidence
 from live_recog.video.recorded import Recording
 from live_recog.video.replay import as_camera
-from tests.support import SUBJECTS, grey_of, names, photo_of, recording, room, standing
+from tests.support import SUBJECTS, eventually, grey_of, names, photo_of, recording, room, standing
 
 
 def test_the_demo_shows_every_kind_of_label_without_flicker(cast):
@@ -169,28 +168,24 @@ def test_a_running_loop_picks_up_changes_and_stores_nothing_itself(cast):
         assert any(not names(result.faces) for result in itertools.islice(results, 300))
 
 
-def test_slow_labelling_drops_no_video_and_carries_no_name(cast):
-    ben, stranger, steps, results = standing("Ben", 44), standing("stranger", 44), [], []
+def test_slow_labelling_skips_frames_and_each_that_is_shown_has_its_own_labels(cast):
+    ben, stranger, taken = standing("Ben", 44), standing("stranger", 44), []
 
-    def ben_until_named():
+    def by_turns():
         for n in itertools.count():
-            yield (stranger if any(names(result.faces) for result in results) else ben)[n % 44]
+            taken.append(n)
+            yield (stranger if n // 20 % 2 else ben)[n % 44]
 
     def slowly():
-        steps.append(time.sleep(0.2))
+        seen = len(taken)
+        eventually(lambda: len(taken) > seen + 4)
         return cast.refitter.latest()
 
-    def shows(frames, result):
-        return any(result.frame.bgr is frame for frame in frames)
-
-    with closing(as_camera(Recording(ben_until_named, 30.0))) as source:
-        for result in itertools.islice(Pipeline(cast.analyser, slowly, "slow").play(source), 900):
-            results.append(result)
-            if sum(shows(stranger, each) for each in results) == 30:
-                break
-    assert len(steps) < len(results) / 2
-    assert shows(stranger, results[-1])
-    assert all(shows(ben, result) for result in results if names(result.faces))
+    with closing(as_camera(Recording(by_turns, 30.0))) as source:
+        results = list(itertools.islice(Pipeline(cast.analyser, slowly, "slow").play(source), 12))
+    shows_ben = [any(result.frame.bgr is frame for frame in ben) for result in results]
+    assert len(set(shows_ben)) == 2
+    assert [names(result.faces) for result in results] == [["Ben"] * each for each in shows_ben]
 
 
 def test_a_glance_away_does_not_end_a_visit(cast):

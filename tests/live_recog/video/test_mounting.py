@@ -18,7 +18,7 @@ from benchmarks.servers import RtspServer, as_a_camera_would, free_port, program
 from live_recog import open_gallery
 from live_recog.video.opening import open_camera
 from live_recog.video.settings import CameraSettings
-from tests.support import assert_one_line, eventually, names, require, run
+from tests.support import assert_one_line, eventually, names, require, run, standing, write_video
 
 ENOUGH = 0.8
 
@@ -237,3 +237,25 @@ def test_ten_small_faces_in_4k_video_and_in_a_group_photo(data):
         faces = session.identify(crowd(data, (4032, 3024), 60, near)[1])
         assert sum(face.label != "not_face" for face in faces) == 10 + near
         assert len(set(names(faces))) >= 10 * ENOUGH
+
+
+@pytest.mark.parametrize(
+    "coding",
+    [
+        "-pix_fmt yuv420p",
+        "-pix_fmt yuvj420p",
+        "-pix_fmt yuv420p10le",
+        "-pix_fmt yuv444p",
+        "-vf crop=602:458:0:0",
+    ],
+)
+def test_a_run_that_needs_no_colour_sees_the_same_picture(cast, coding):
+    require(shutil.which("ffmpeg"), "FFmpeg is not installed")
+    write_video("a.mp4", standing("Ben", 3))
+    subprocess.run(["ffmpeg", "-v", "error", "-i", "a.mp4", *coding.split(), "b.mp4"], check=True)
+    seen = []
+    for colour in (True, False):
+        source = open_camera(CameraSettings("b.mp4"), "fast", colour=colour)
+        seen.append(list(cast.watch(source))[-1])
+    assert [names(result.faces) for result in seen] == [["Ben"]] * 2
+    assert np.corrcoef([result.frame.grey.ravel() for result in seen])[0, 1] > 0.995
