@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, cycle, islice, repeat
 from pathlib import Path
 
@@ -18,11 +19,9 @@ import numpy as np
 from benchmarks import clips
 from benchmarks.speed import COMMAND
 from cascades.arrays import Array
+from cascades.threads import one_blas_thread
 from live_recog import FrameResult, Session
 from live_recog.overlay.labels import draw_result
-from live_recog.pipeline import Pipeline
-from live_recog.recognition.recogniser import Recogniser
-from live_recog.video.opening import open_source
 from live_recog.video.recorded import Pictures, Recording, video_pictures
 from live_recog.video.replay import as_camera
 from live_recog.video.writer import VideoWriter
@@ -78,19 +77,26 @@ def newcomer_delays_s(data: Path, session: Session) -> tuple[list[float], list[f
     return boxed, named
 
 
-def oldest_frame_when_slowed(video: Path, session: Session) -> float:
-    """In frames, when every frame's processing is made to take 0.2 s more."""
+def one_face_ms(photos: list[Path], session: Session) -> float:
+    """To measure its texture and project it, one face at a time."""
+    times, portraits = [], [session.identify(photo)[0].snapshots[0] for photo in photos]
+    with one_blas_thread():
+        for portrait in portraits * 5:
+            began = time.perf_counter()
+            session.analyser.background.encode([replace(portrait)])
+            times.append(time.perf_counter() - began)
+    return 1000 * statistics.median(times)
 
-    def slowly() -> Recogniser:
-        time.sleep(0.2)
-        return session.refitter.latest()
 
-    with closing(open_source(video, "camera")) as source:
-        results = islice(
-            Pipeline(session.analyser, slowly, "slow").play(source),
-            150,
-        )
-        return 30 * max(time.time() - result.frame.captured_at for result in results)
+def hdr_costs(video: Path, gallery: Path) -> Iterator[str]:
+    """Ten seconds of 1080p HEVC, in 8 bits and in 10-bit HLG as phones record it."""
+    hlg = "yuv420p10le -color_primaries bt2020 -color_trc arib-std-b67 -colorspace bt2020nc"
+    for title, coding in (("ordinary", "yuv420p"), ("HDR", hlg)):
+        coded = video.with_stem(title)
+        options = f"-t 10 -s 1920x1080 -c:v libx265 -preset ultrafast -pix_fmt {coding}".split()
+        subprocess.run(["ffmpeg", "-i", video, *options, coded], check=True, capture_output=True)
+        run_s = wall_s("run", "--headless", "--source", coded, "--gallery", gallery, runs=3)
+        yield f"10 s of {title} 1080p video: {run_s:.1f} s"
 
 
 def own_loop_ms(video: Path, session: Session) -> dict[str, float]:
@@ -162,9 +168,8 @@ def main() -> None:
                 f"newcomer {title}: median {statistics.median(delays):.2f} s, "
                 f"worst {max(delays):.2f} s"
             )
-        print(
-            f"oldest frame shown when slowed: {oldest_frame_when_slowed(video, session):.1f} frames"
-        )
+        gatech = sorted(data.glob("gatech/*/*.jpg"))
+        print(f"measuring one face: {one_face_ms(gatech[::5], session):.2f} ms")
         print("ms of processor time a frame:", own_loop_ms(video, session))
         one_face = Recording(lambda: video_pictures(str(video), "joined"), 30.0)
         room = _empty_room(data)
@@ -176,9 +181,13 @@ def main() -> None:
         rate, faces = crowd_rate(data, session, Path(scratch, "crowd.mp4"))
         print(f"1080p, drawn: {rate:.0f} frames a second, with {faces:.1f} faces")
         print(f"--help: {wall_s('--help'):.2f} s")
-        photos = sorted(data.glob("nuaa/*/*/*.jpg")) + sorted(data.glob("gatech/*/*.jpg"))
+        photos = sorted(data.glob("nuaa/*/*/*.jpg")) + gatech
         batch_s = wall_s("identify", *photos, "--json", "--gallery", gallery, runs=3)
         print(f"identify: {len(photos) / batch_s:.0f} photos a second, start-up included")
+        report_s = wall_s(
+            "report", "--tree", data / "gatech", "--output", video.with_suffix(".html"), runs=3
+        )
+        print(f"report on gatech: {report_s:.1f} s", *hdr_costs(video, gallery), sep="\n")
         if options.long:
             print("memory over 100,000 frames, MB:", memory_mb(video, session))
 

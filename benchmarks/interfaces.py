@@ -136,7 +136,6 @@ def http_calls(desk: Desk) -> Calls:
             yield "POST check-out", call("POST", "people/1/check-out")
             yield "GET snapshots", call("GET", "people/1/snapshots")
             yield "POST merge", merge
-            yield "POST pairings", call("POST", "pairings", json={"camera": "door"})
             sheet = {"sheet": ("roster.csv", desk.sheet.read_bytes())}
             yield "POST roster", call("POST", "roster", files=sheet)
             form = {"data": {"names": "Guest 1"}, "files": {"photos": photo}}

@@ -2,11 +2,11 @@
 
 python -m benchmarks.peers accuracy DATA
 python -m benchmarks.peers dlib SET SHOTS_OR_0
-python -m benchmarks.peers speed VIDEO YUNET_MODEL
+python -m benchmarks.peers speed VIDEO
+python -m benchmarks.peers yunet VIDEO MODEL
 """
 
 import json
-import statistics
 import sys
 import time
 from functools import cache
@@ -108,13 +108,36 @@ def frames(video: str):
         yield read[1]
 
 
-def speed(video: str, yunet_model: str) -> dict:
+def rate(step, pictures) -> float:
+    began, done = time.perf_counter(), 0
+    for frame in pictures:
+        step(frame)
+        done += 1
+    return done / (time.perf_counter() - began)
+
+
+def small_size(video: str) -> tuple[int, int]:
+    height, width = next(frames(video)).shape[:2]
+    return 320, round(320 * height / width)
+
+
+def yunet(video: str, model: str) -> dict:
+    """Detection alone, after a first frame that is not timed."""
+    size = small_size(video)
+    detector = cv2.FaceDetectorYN.create(model, "", size)
+
+    def detect(frame):
+        detector.detect(cv2.resize(frame, size))
+
+    detect(next(frames(video)))
+    return {"rate": rate(detect, frames(video)), "version": cv2.__version__}
+
+
+def speed(video: str) -> dict:
     eigenfaces = cv2.face.EigenFaceRecognizer.create()
     noise = np.random.default_rng(0).integers(0, 255, (50, 100, 100), np.uint8)
     eigenfaces.train(list(noise), np.arange(50) // 10)  # its speed does not depend on the faces
-    height, width = next(frames(video)).shape[:2]
-    size = (320, round(320 * height / width))
-    yunet = cv2.FaceDetectorYN.create(yunet_model, "", size)
+    size = small_size(video)
 
     def dlib(frame):
         face_recognition.face_encodings(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
@@ -127,23 +150,12 @@ def speed(video: str, yunet_model: str) -> dict:
     def tuned(frame):
         haar(cv2.resize(frame, size), "alt2", scaleFactor=1.2, minSize=(24, 24))
 
-    def rate(step, pictures):
-        began, done = time.perf_counter(), 0
-        for frame in pictures:
-            step(frame)
-            done += 1
-        return done / (time.perf_counter() - began)
-
     total = sum(1 for _ in frames(video))
     few = list(islice(frames(video), 0, None, max(total // SLOW_FRAMES, 1)))
     return {
         "face_recognition": rate(dlib, few),
         "OpenCV cascade + eigenfaces, defaults": rate(haar, few),
         "the same, tuned": rate(tuned, few),
-        f"YuNet detection alone, OpenCV {cv2.__version__}": statistics.median(
-            rate(lambda frame: yunet.detect(cv2.resize(frame, size)), frames(video))
-            for _ in range(5)
-        ),
         "decoding alone": rate(lambda frame: None, frames(video)),
     }
 
@@ -151,6 +163,8 @@ def speed(video: str, yunet_model: str) -> dict:
 if __name__ == "__main__":
     print(
         json.dumps(
-            {"accuracy": accuracy, "dlib": dlib_on, "speed": speed}[sys.argv[1]](*sys.argv[2:])
+            {"accuracy": accuracy, "dlib": dlib_on, "speed": speed, "yunet": yunet}[sys.argv[1]](
+                *sys.argv[2:]
+            )
         )
     )

@@ -9,10 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from threadpoolctl import threadpool_info
+
 from benchmarks import clips
 from benchmarks.peer_environment import ask_peers
 
 COMMAND = (sys.executable, "-m", "live_recog")
+
+_ROUNDS = 7
 
 
 def run_headless(video: Path, gallery: Path, runs: int = 5) -> tuple[float, list[set[str]]]:
@@ -43,8 +47,15 @@ def main() -> None:
         gallery = (
             options.gallery or clips.enroll_people(data, Path(scratch, "five.db")).gallery.path
         )
-        rates = ask_peers("speed", video, data / "face_detection_yunet_2023mar.onnx")
-        ours, names = run_headless(video, gallery)
+        rates, pairs = ask_peers("speed", video), []
+        for _ in range(_ROUNDS):  # in turns, since a shared machine's speed drifts
+            yunet = ask_peers("yunet", video, data / "face_detection_yunet_2023mar.onnx")
+            rate, names = run_headless(video, gallery, runs=1)
+            pairs.append((rate, yunet["rate"]))
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    rates[f"YuNet detection alone, OpenCV {yunet['version']}"] = theirs
+    print("OpenBLAS kernel:", *{pool.get("architecture") for pool in threadpool_info()} - {None})
+    print("ratio to YuNet in each round:", *(f"{one / other:.2f}" for one, other in pairs))
     for peer, rate in rates.items():
         print(f"{peer:42}{rate:8.1f} frames a second; live-recog is {ours / rate:.1f}x")
     print(

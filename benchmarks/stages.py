@@ -6,25 +6,32 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from benchmarks import clips
 from benchmarks.tally import data_folder
 from cascades.aligner import Aligner
 from cascades.haar import HaarDetector
-from live_recog.recognition.analyser import FaceAnalyser
+from live_recog.eigenfaces.background import Background
+from live_recog.liveness.sheet import Sheet
 from live_recog.recognition.recogniser import Recogniser
+from live_recog.video.opening import open_camera
 from live_recog.video.recorded import Recording
+from live_recog.video.settings import CameraSettings
 
 _STAGES = {
     "decoding": (Recording, "_decode"),
     "detecting": (HaarDetector, "detect"),
     "aligning": (Aligner, "align"),
-    "measuring": (FaceAnalyser, "measure"),
+    "measuring": (Background, "encode"),
+    "signs of life": (Sheet, "add"),
     "matching": (Recogniser, "decide"),
 }
 
 
 def main() -> None:
     data = data_folder(__doc__)
+    cv2.setNumThreads(1)  # as the commands do
     seconds: dict[str, float] = dict.fromkeys(_STAGES, 0.0)
     calls: Counter[str] = Counter()
 
@@ -47,7 +54,9 @@ def main() -> None:
         for stage, (owner, name) in _STAGES.items():
             clock(stage, owner, name)
         began = time.process_time()
-        frames = sum(1 for _ in session.watch(video))
+        frames = sum(
+            1 for _ in session.watch(open_camera(CameraSettings(str(video)), "fast", colour=False))
+        )
         seconds["the rest"] = time.process_time() - began - sum(seconds.values())
     for stage, spent in seconds.items():
         each = f", {1000 * spent / calls[stage]:.2f} ms a call" if calls[stage] > 1 else ""

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,8 @@ import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
-from cascades.face import Portrait
+from cascades.face import CROP_PX, Portrait
+from cascades.threads import in_parallel
 from enroll.database import CURRENT, Database
 from enroll.names import name_key, tidy_name
 from enroll.people import (
@@ -33,6 +35,8 @@ from enroll.people import (
     required_id,
 )
 from enroll.schema import GalleryError, damaged
+
+_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -87,18 +91,33 @@ class Gallery:
             )
 
     def portrait(self, snapshot_id: int) -> Portrait:
+        return self.portraits([snapshot_id])[0]
+
+    def portraits(self, snapshot_ids: Sequence[int]) -> list[Portrait]:
+        query = (
+            "SELECT png, landmarks FROM snapshots JOIN people ON person = people.id "
+            f"WHERE snapshots.id = ? AND {CURRENT}"
+        )
         with self.database.reading() as database:
-            query = (
-                "SELECT png, landmarks FROM snapshots JOIN people ON person = people.id "
-                f"WHERE snapshots.id = ? AND {CURRENT}"
-            )
-            row = database.execute(query, (snapshot_id,)).fetchone()
-        if row is None:
-            raise no_snapshot(snapshot_id)
-        grey = cv2.imdecode(np.frombuffer(row[0], np.uint8), cv2.IMREAD_GRAYSCALE)
-        if grey is None or len(row[1]) != 40:
-            raise damaged(self.path)
-        return Portrait(grey, np.frombuffer(row[1], "<c8"))
+            rows = [database.execute(query, (id_,)).fetchone() for id_ in snapshot_ids]
+        portraits = []
+        for id_, row in zip(snapshot_ids, rows, strict=True):
+            if row is None:
+                raise no_snapshot(id_)
+            grey = cv2.imdecode(np.frombuffer(row[0], np.uint8), cv2.IMREAD_GRAYSCALE)
+            if grey is None or len(row[1]) != 40:
+                raise damaged(self.path)
+            portraits.append(Portrait(grey, np.frombuffer(row[1], "<c8")))
+        return portraits
+
+    def crops(self, snapshot_ids: Sequence[int]) -> Array:
+        """(n, CROP_PX, CROP_PX), of any number of snapshots."""
+
+        def read(start: int) -> list[Array]:
+            return [each.crop() for each in self.portraits(snapshot_ids[start : start + _BATCH])]
+
+        batches = in_parallel(read, range(0, len(snapshot_ids), _BATCH))
+        return np.array(list(chain(*batches)), np.uint8).reshape(-1, CROP_PX, CROP_PX)
 
     def add(
         self,
@@ -191,7 +210,8 @@ class Gallery:
         their visits and rejections go along, and their name is erased. The `overruled` rejections
         are withdrawn.
         """
-        with self._erasing() as database:
+        erased = bool(repeats or overruled)
+        with self.changing() as database:
             into = required_id(database, name)
             givers = {id_: owner_id(database, id_) for id_ in snapshot_ids}
             for giver in {*givers.values(), merged or into} - {into}:
@@ -204,12 +224,15 @@ class Gallery:
                     )
                 if giver == merged or has_nothing_left(database, giver):
                     merge_into(database, giver, into)
+                    erased = True
             database.executemany("DELETE FROM snapshots WHERE id = ?", zip(repeats))
             database.executemany("DELETE FROM rejections WHERE id = ?", zip(overruled))
             database.execute(
                 "DELETE FROM set_aside WHERE (SELECT person FROM snapshots WHERE id = snapshot) "
                 "!= (SELECT person FROM rejections WHERE id = rejection)"
             )
+        if erased:
+            self._scrub()
 
     def rejections(self) -> list[StoredRejection]:
         with self.database.reading() as database:
@@ -272,6 +295,9 @@ class Gallery:
     def _erasing(self) -> Iterator[sqlite3.Connection]:
         with self.changing() as database:
             yield database
+        self._scrub()
+
+    def _scrub(self) -> None:
         try:
             self.database.scrub()
         except GalleryError as error:

@@ -149,9 +149,8 @@ def _faces_over_time(
     """
     seen: list[tuple[Face, Array]] = []
     followed, earlier, before = [], np.empty(0), range(0)
-    with video_frames(str(path.absolute()), path.name) as (frames, fps):
-        step = max(round(fps / _SAMPLES_A_SECOND), 1)
-        for grey in map(to_grey, islice(frames, 0, round(MAX_VIDEO_S * fps), step)):
+    with video_frames(str(path.absolute()), path.name, _SAMPLES_A_SECOND) as (frames, fps):
+        for grey in map(to_grey, islice(frames, round(MAX_VIDEO_S * fps))):
             start = len(seen)
             seen += examiner.real_faces(grey, cropped)
             now = range(start, len(seen))

@@ -67,7 +67,8 @@ def read_people(database: sqlite3.Connection, where: str = "", *values: object) 
     # One row a person, since a row for each snapshot takes several times as long.
     rows = database.execute(
         "SELECT id, name, expires, listed, roster_id, roster_group, "
-        "(SELECT json_group_object(CAST(id AS TEXT), take) FROM snapshots WHERE person = people.id) "
+        "(SELECT json_group_object(CAST(id AS TEXT), take) "
+        "FROM snapshots WHERE person = people.id) "
         f"FROM people WHERE {CURRENT} {where} ORDER BY name_key",
         values,
     )

@@ -1,6 +1,7 @@
 """Opening video with OpenCV, quietly and upright."""
 
 import logging
+import math
 import os
 import sys
 import time
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from cascades.arrays import Array
 from cascades.errors import LiveRecogError
@@ -104,19 +106,20 @@ class Timed(NamedTuple):
 
 @contextmanager
 def timed_frames(
-    address: str, shown_as: str, threads: int = 0, colour: bool = True
+    address: str, shown_as: str, threads: int = 0, colour: bool = True, most_fps: float = math.inf
 ) -> Iterator[tuple[Iterator[Timed], float]]:
     """A finite video's BGR frames at their own times, and its frame rate. Damaged frames are passed
-    over.
+    over. So are those beyond `most_fps`, which are then spared their conversion to BGR.
     """
     video = Video(address, threads, colour)
     capture, fps = video.capture, frame_rate(video.capture)
+    step = max(round(fps / most_fps), 1)
 
-    def read_on() -> tuple[Array | None, int]:
+    def read_on(wanted: bool = True) -> tuple[Array | None, int]:
         """The next picture, if any, and how many reads failed before it."""
         until = time.monotonic() + _LONGEST_SKIP_S
         for failures in range(_MOST_BAD_FRAMES):
-            readable, picture = video.read()
+            readable, picture = video.read() if wanted else (capture.grab(), np.empty(0))
             if readable:
                 return picture, failures
             if time.monotonic() > until:
@@ -127,8 +130,9 @@ def timed_frames(
         count, listed = 0, capture.get(cv2.CAP_PROP_FRAME_COUNT)
         time_s, stamp_s = 0.0, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         while picture is not None:
-            yield Timed(picture, time_s)
-            picture, failures = read_on()
+            if count % step == 0:
+                yield Timed(picture, time_s)
+            picture, failures = read_on((count + 1) % step == 0)
             count, lost = count + 1, lost + failures
             # A bare stream has no time stamps, and those of joined files start again.
             before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
@@ -149,13 +153,15 @@ def timed_frames(
         first, lost = read_on()
         if first is None:
             raise not_a_video(shown_as)
-        yield frames(first, lost), fps
+        yield frames(first, lost), fps / step
     finally:
         video.release()
 
 
 @contextmanager
-def video_frames(address: str, shown_as: str) -> Iterator[tuple[Iterator[Array], float]]:
+def video_frames(
+    address: str, shown_as: str, most_fps: float = math.inf
+) -> Iterator[tuple[Iterator[Array], float]]:
     """The same, without their times."""
-    with timed_frames(address, shown_as) as (frames, fps):
+    with timed_frames(address, shown_as, most_fps=most_fps) as (frames, fps):
         yield (frame.picture for frame in frames), fps

@@ -200,7 +200,7 @@ class Session:
             if folder is None
             else LabelledFaces.of_tree(Path(folder), self.analyser, self.refitter, cropped)
         )
-        crops = np.array([faces.crop(row) for row in range(len(faces.people))])
+        crops = faces.crops(np.arange(len(faces.people)))
         return crops, [faces.names[person] for person in faces.people]
 
     @property

@@ -21,6 +21,7 @@ from live_recog.recognition.enrolment import Enroller, Enrolment, Misfiled, is_r
 from live_recog.recognition.model import Model
 from live_recog.recognition.refitter import Refitter
 from live_recog.recognition.selection import select, snapshots_showing, strays_among
+from live_recog.recognition.stored_fit import codes_of
 from live_recog.results import Sighting
 
 _RIVALS = 5  # of the closest people are searched for snapshots of a corrected face
@@ -98,7 +99,7 @@ class Corrector:
         """Saying that these show a person overrules every correction that said otherwise."""
         taker, background = self._gallery.person(name), self._model.background
         ids = [id_ for id_ in snapshot_ids if id_ not in taker.snapshot_ids]
-        moved = background.encode([self._gallery.portrait(id_) for id_ in ids])
+        moved = codes_of(self._gallery, self._model, ids).astype(np.float32)
         held, recogniser = self._enroller.codes_of(name), self._refitter.fresh()
         gone = {
             person.name
@@ -119,8 +120,8 @@ class Corrector:
         return self._examine(self._gallery.person(name))[0]
 
     def _examine(self, person: Person) -> tuple[list[Snapshot], Array]:
-        portraits = [self._gallery.portrait(id_) for id_ in person.snapshot_ids]
-        codes = self._model.background.encode(portraits)
+        portraits = self._gallery.portraits(person.snapshot_ids)
+        codes = self._enroller.codes_of(person.name)
         strays = strays_among(codes, self._model)
         snapshots = [
             Snapshot(

@@ -33,8 +33,8 @@ class LabelledFaces:
     takes: Array
     """(n,) within a person, equal for faces from one video or capture."""
     codes: Array
-    crop: Callable[[int], Array]
-    """One face's normalised crop, read on demand."""
+    crops: Callable[[Array], Array]
+    """The normalised crops at some rows, read on demand."""
     skipped: tuple[Note, ...] = ()
     rejections: Sequence[Rejection] = ()
     snapshot_ids: Array | None = None
@@ -54,7 +54,7 @@ class LabelledFaces:
             people=people,
             takes=self.takes[rows],
             codes=self.codes[rows],
-            crop=lambda row: self.crop(rows[row]),
+            crops=lambda some: self.crops(rows[some]),
             snapshot_ids=None if self.snapshot_ids is None else self.snapshot_ids[rows],
         )
 
@@ -92,7 +92,7 @@ class LabelledFaces:
             np.repeat(np.arange(len(people)), [len(person.in_use) for person in people]),
             np.array([takes[id_] for id_ in ids]),
             codes,
-            lambda row: gallery.portrait(ids[row]).crop(),
+            lambda rows: gallery.crops([ids[row] for row in rows]),
             rejections=gallery_rejections(gallery, model),
             snapshot_ids=np.array(ids),
             faceless=tuple(person.name for person in everyone if not person.in_use),
@@ -142,7 +142,7 @@ class LabelledFaces:
             np.array(owners),
             np.array(takes),
             np.vstack(codes),
-            crops.__getitem__,
+            np.array(crops).__getitem__,
             tuple(skipped),
             faceless=tuple(faceless),
             unused_files=unused_files,

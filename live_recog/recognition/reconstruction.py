@@ -83,10 +83,10 @@ def gallery_eigenfaces(gallery: Gallery, model: Model) -> Basis:
     """The snapshots' principal components, on top of the background's."""
     ids = [id_ for person in gallery.people() for id_ in person.in_use]
     try:
-        crops = [gallery.portrait(id_).crop() for id_ in ids[:: len(ids) // _MOST_SNAPSHOTS + 1]]
+        crops = gallery.crops(ids[:: len(ids) // _MOST_SNAPSHOTS + 1])
     except NotEnrolled:
         return gallery_eigenfaces(gallery, model)  # another program removed a snapshot meanwhile
-    return eigenfaces_over_background(pixels(np.array(crops).reshape(-1, CROP_PX, CROP_PX)), model)
+    return eigenfaces_over_background(pixels(crops), model)
 
 
 def eigenfaces_over_background(rows: Array, model: Model) -> Basis:

@@ -44,8 +44,7 @@ def codes_of(gallery: Gallery, model: Model, snapshot_ids: Sequence[int]) -> Arr
     stale = list(missing)
     for start in range(0, len(stale), _BATCH):
         batch = stale[start : start + _BATCH]
-        portraits = list(map(gallery.portrait, batch))
-        codes[[missing[id_] for id_ in batch]] = fresh = background.encode(portraits)
+        codes[[missing[id_] for id_ in batch]] = fresh = background.encode(gallery.portraits(batch))
         keep_codes(gallery, model, batch, fresh)
     return codes
 

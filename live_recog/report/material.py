@@ -53,7 +53,7 @@ class Material:
         # Sittings are found before the cut, which could take the middle out of a chain of copies.
         kept = given.limited(MOST_FACES, _people_named(given, chosen_names))
         faces = replace(given, takes=sittings(given)).subset(kept)
-        crops = np.array([faces.crop(row) for row in range(len(kept))])
+        crops = faces.crops(np.arange(len(kept)))
         rows = pixels(crops)
         return cls(
             given,

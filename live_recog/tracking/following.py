@@ -7,7 +7,7 @@ import numpy as np
 
 from cascades.aligner import Aligner, stage_features
 from cascades.arrays import Array
-from cascades.face import Face
+from cascades.face import Face, turnedness
 from cascades.finder import SURE_FIT
 from cascades.heads import head_moved_to
 from cascades.pose import Pose, cut
@@ -34,25 +34,22 @@ class View:
     def __init__(self, grey: Array, pose: Pose) -> None:
         self.grey, self.pose, self.patch = grey, pose, patch(grey, pose)
 
-    def likeness(self, other: "View") -> float:
-        """Above `UNCHANGED`, both show one face. A passing hand's outline can swamp a patch, but
-        counts for little among the directions of the edges, which cost more to compare.
-        """
-        of_patches = float(self.patch @ other.patch)
-        if of_patches > UNCHANGED:
-            return of_patches
-        return max(of_patches, float(self._edges @ other._edges) - _EDGES_MORE_ALIKE)
-
     @cached_property
-    def _edges(self) -> Array:
+    def edges(self) -> Array:
+        """Their directions, as a unit vector. It costs three times as much as the patch."""
         edges = stage_features(self.grey, self.pose, -1)
         return unit(edges - edges.mean())
 
 
 class Follower:
-    def __init__(self, aligner: Aligner, grey: Array, pose: Pose) -> None:
-        self._aligner, self._grey, self._pose = aligner, grey, pose
-        self._moved = self._observed = View(grey, pose)
+    _pose: Pose
+    _moved: View
+    """From when the face last moved."""
+    _observed: View
+
+    def __init__(self, aligner: Aligner, grey: Array, face: Face) -> None:
+        self._aligner, self._grey = aligner, grey
+        self._observe(grey, face)
         self._aligned: tuple[Array, float] | None = None
 
     def follow(self, grey: Array) -> Motion | None:
@@ -62,7 +59,7 @@ class Follower:
         if (in_place := here.patch @ before.patch) <= _STILL:
             landmarks, fit = self._aligned = self._align(grey, 3 if in_place > _NEAR else 1)
             here = View(grey, Pose.of(landmarks))
-            if fit < 0 or here.likeness(before) <= UNCHANGED:
+            if fit < 0 or self._likeness(here, before) <= UNCHANGED:
                 head = head_moved_to(earlier, grey, self._pose)
                 same_head = head is not None
                 if fit < 0:  # side on, or behind a hand
@@ -72,15 +69,29 @@ class Follower:
             if min(here.pose.box(grey.shape)[2:]) < here.pose.width / 2:
                 return None
             self._pose, self._moved = here.pose, here
-        return Motion(self._pose, here.likeness(before), here.likeness(self._observed), same_head)
+        likenesses = self._likeness(here, before), self._likeness(here, self._observed)
+        return Motion(self._pose, *likenesses, same_head)
 
     def face(self, grey: Array) -> Face:
         """The face in the frame that it was last followed to, for an observation."""
         face = Face.at(grey, *(self._aligned or self._align(grey, 3)))
-        if face.pose != self._moved.pose or grey is not self._moved.grey:
-            self._moved = View(grey, face.pose)
-        self._pose, self._observed = face.pose, self._moved
+        self._observe(grey, face)
         return face
+
+    def _observe(self, grey: Array, face: Face) -> None:
+        self._pose, self._is_turned = face.pose, turnedness(face.portrait.turn) > 1
+        self._moved = self._observed = View(grey, face.pose)
+
+    def _likeness(self, one: View, other: View) -> float:
+        """Above `UNCHANGED`, both show one face.
+
+        A passing hand's outline can swamp a patch, but counts for little among the edges. A turned
+        head is not given that second chance: it changes fast, and each step of it must be seen.
+        """
+        of_patches = float(one.patch @ other.patch)
+        if of_patches > UNCHANGED or self._is_turned:
+            return of_patches
+        return max(of_patches, float(one.edges @ other.edges) - _EDGES_MORE_ALIKE)
 
     def _align(self, grey: Array, first_stage: int) -> tuple[Array, float]:
         near = self._aligner.align(grey, self._pose, first_stage)

@@ -102,7 +102,7 @@ class Tracker:
             self._non_faces.add(seen, grey, now)
             return
         track = self._association.place(seen, now)
-        self._followers[track] = Follower(self._finder.aligner, grey, seen.pose)
+        self._followers[track] = Follower(self._finder.aligner, grey, seen.face)
         self._albums.setdefault(track, Album()).add(seen, now)
 
     def _awaits_life(self, track: Track) -> bool:

@@ -140,7 +140,7 @@ def test_one_picture_under_every_name_gives_no_stranger_from_among_them(analyser
         np.arange(30),
         np.zeros(30, int),
         np.repeat(faces.codes, 30, axis=0),
-        lambda row: faces.crop(0),
+        lambda rows: faces.crops(np.zeros_like(rows)),
     )
     page = render_page(copies, [], analyser)
     assert "two different pictures" in figures(page, 2)[0].caption

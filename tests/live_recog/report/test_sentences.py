@@ -71,7 +71,7 @@ class Report:
 
     @cached_property
     def rows(self):
-        return as_rows(map(self.faces.crop, range(len(self.faces.people))))
+        return as_rows(self.faces.crops(np.arange(len(self.faces.people))))
 
     @cached_property
     def basis(self):
