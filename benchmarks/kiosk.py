@@ -1,4 +1,4 @@
-"""The kiosk through a browser and over HTTP, and the report through the command line."""
+"""The kiosk through a browser and over HTTP."""
 
 import json
 import statistics
@@ -12,7 +12,6 @@ from pathlib import Path
 import httpx
 
 from benchmarks import clips
-from benchmarks.budgets import wall_s
 from benchmarks.chromium import chromium
 from benchmarks.speed import COMMAND
 from benchmarks.tally import data_folder
@@ -45,11 +44,6 @@ def spread(milliseconds: list[float]) -> str:
 def main() -> None:
     data = data_folder(__doc__)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        for name in ("orl", "gatech"):
-            seconds = wall_s(
-                "report", "--tree", data / name, "--output", Path(scratch, "r.html"), runs=3
-            )
-            print(f"report on {name}: {seconds:.1f} s")
         video, gallery = Path(scratch, "joined.mp4"), Path(scratch, "five.db")
         clips.join(data, video)
         clips.enroll_people(data, gallery)

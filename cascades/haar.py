@@ -35,6 +35,9 @@ _TILT = math.radians(32)  # the cascade itself copes with about half of this
 _ENOUGH_SPREAD, _NOISE_SPREAD = 35.0, 4.0  # of grey levels
 _LIFT_SHADOWS = (255 * np.sqrt(np.arange(256) / 255)).astype(np.uint8)
 
+_Hit = tuple[complex, float]
+"""A centre and a width. There are hundreds in a photo, so they are kept plain."""
+
 
 class HaarDetector:
     """Safe to share between threads."""
@@ -75,7 +78,7 @@ class HaarDetector:
                 small, matrix, small.shape[::-1], borderMode=cv2.BORDER_REPLICATE
             )
         turn = cmath.exp(1j * tilt)
-        groups: list[list[Pose]] = []
+        groups: list[list[_Hit]] = []
         hits = (
             self._quick_hits(small)
             if quick
@@ -84,15 +87,16 @@ class HaarDetector:
         # Sorted, because OpenCV's threads finish in any order and results must repeat.
         for x, y, side, _ in sorted(tuple(map(int, hit)) for hit in hits):
             centre = middle + (complex(x + side / 2, y + side / 2) - middle) * turn
-            hit = Pose((centre - pad * (1 + 1j)) / scale, float(side) / scale * turn)
-            group = next((group for group in groups if _same_place(group[0], hit)), None)
-            if group is None:
-                groups.append([hit])
+            hit = (centre - pad * (1 + 1j)) / scale, side / scale
+            for group in groups:
+                if _same_place(*group[0], *hit):
+                    group.append(hit)
+                    break
             else:
-                group.append(hit)
+                groups.append([hit])
         # OpenCV's own grouping drops lone hits, and a face half in shadow often gives only one.
         groups.sort(key=len, reverse=True)
-        return [Detection(_mean(group), len(group) < _FIRM_HITS[quick]) for group in groups]
+        return [Detection(_mean(group, turn), len(group) < _FIRM_HITS[quick]) for group in groups]
 
     def profiles(self, grey: Array, min_face_px: float) -> list[Detection]:
         scale, found = min(_WINDOW_PX / min_face_px, 1.0), []
@@ -139,10 +143,12 @@ def _with_contrast(grey: Array) -> Array:
     return cv2.addWeighted(lifted, gain, lifted, 0, 128 - gain * mean)
 
 
-def _same_place(one: Pose, other: Pose) -> bool:
-    near = abs(one.centre - other.centre) < 0.25 * max(one.width, other.width)
-    return near and 0.55 < one.width / other.width < 1.8
+def _same_place(centre: complex, width: float, other_centre: complex, other_width: float) -> bool:
+    return 0.55 < width / other_width < 1.8 and abs(centre - other_centre) < 0.25 * max(
+        width, other_width
+    )
 
 
-def _mean(poses: list[Pose]) -> Pose:
-    return Pose(sum(p.centre for p in poses) / len(poses), sum(p.axis for p in poses) / len(poses))
+def _mean(hits: list[_Hit], turn: complex) -> Pose:
+    centres, widths = zip(*hits, strict=True)
+    return Pose(sum(centres) / len(hits), sum(widths) / len(hits) * turn)

@@ -1,7 +1,6 @@
 """The gallery under kills, a full disk and company. LIVE_RECOG_TEST_ALL makes the longer run."""
 
 import os
-import random
 import subprocess
 import sys
 import time
@@ -28,6 +27,30 @@ from tests.support import (
     write_video,
 )
 
+# Forked for each line of its input, so that a hundred kills need not pay for a hundred starts.
+_ENROL_ON_REQUEST = """
+import itertools, os, random, signal, sys, time
+from live_recog import open_gallery
+session, photos, rng = open_gallery(), sys.argv[1:], random.Random(0)
+portraits = [session.identify(photo)[0].snapshots[0] for photo in photos]
+for kill, _ in enumerate(sys.stdin):
+    heard, told = os.pipe()
+    if (child := os.fork()) == 0:
+        for number in itertools.count():
+            name = f"run {kill} {number}"
+            if kill % 2:  # nearly all of this way's time is inside a transaction
+                session.gallery.add(name, portraits)
+            else:
+                session.enroll(name, photos)
+            os.write(told, f"{name},".encode())
+    os.close(told)
+    with open(heard) as names:
+        first = names.read(1)
+        time.sleep(rng.uniform(0, 0.015 if kill % 2 else 0.15))
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        print(first + names.read(), flush=True)
+"""
 _ENROL_FOREVER = """
 import itertools, sys
 from live_recog import open_gallery
@@ -43,22 +66,23 @@ for number in itertools.count():
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has used OpenCV")
 def test_a_kill_at_any_moment_loses_nobody_and_leaves_no_half_person(cast):
-    rng, confirmed = random.Random(0), set()
-    photos = [photo_of("stranger", number) for number in range(1, 6)]
-    for kill in range(100 if os.environ.get("LIVE_RECOG_TEST_ALL") else 6):
-        way, longest_s = (("photos", 0.15), ("portraits", 0.015))[kill % 2]
-        command = [sys.executable, "-c", _ENROL_FOREVER, f"run {kill}", way, *photos]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            confirmed.add(process.stdout.readline().strip())
-            time.sleep(rng.uniform(0, longest_s))
-            process.kill()
-            confirmed.update(line[:-1] for line in process.stdout if line.endswith("\n"))
-        people = Gallery(cast.gallery.path).people()
-        assert {person.name for person in people} >= confirmed | {"Ada", "Ben", "Cleo", "Dev"}
-        assert {len(person.snapshot_ids) for person in people} == {5}
-        with cast.gallery.database.reading() as database:
-            assert database.execute("SELECT count(*) FROM people").fetchone() == (len(people),)
+    confirmed, photos = set(), [photo_of("stranger", number) for number in range(1, 6)]
+    command = [sys.executable, "-c", _ENROL_ON_REQUEST, *photos]
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, env=alone, **pipes) as process:
+        for _ in range(100 if os.environ.get("LIVE_RECOG_TEST_ALL") else 6):
+            print(file=process.stdin, flush=True)
+            *stored, _ = process.stdout.readline().split(",")
+            confirmed.update(stored)
+            people = Gallery(cast.gallery.path).people()
+            assert stored
+            assert {person.name for person in people} >= confirmed | {"Ada", "Ben", "Cleo", "Dev"}
+            assert {len(person.snapshot_ids) for person in people} == {5}
+            with cast.gallery.database.reading() as database:
+                assert database.execute("SELECT count(*) FROM people").fetchone() == (len(people),)
     assert names(open_gallery().identify(photo_of("Ben"))) == ["Ben"]
 
 
