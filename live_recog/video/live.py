@@ -116,6 +116,8 @@ class _Reader(threading.Thread):
                     return
         except cv2.error:  # as for a frame that was cut short on the cable
             self.feed.fault = "sent a broken frame"
+        except LiveRecogError:  # a video that plays round and round has been replaced or removed
+            self.feed.fault = "can no longer be read"
         finally:
             capture.release()
 

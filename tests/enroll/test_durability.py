@@ -54,15 +54,9 @@ for kill, _ in enumerate(sys.stdin):
 _ENROL_FOREVER = """
 import itertools, sys
 from live_recog import open_gallery
-session, prefix, photos = open_gallery(), sys.argv[1], sys.argv[3:]
-portraits = [session.identify(photo)[0].snapshots[0] for photo in photos]
+session = open_gallery()
 for number in itertools.count():
-    name = f"{prefix} {number}"
-    if sys.argv[2] == "photos":
-        session.enroll(name, photos)
-    else:  # nearly all of this way's time is inside a transaction
-        session.gallery.add(name, portraits)
-    print(name, flush=True)
+    print(session.enroll(f"busy {number}", sys.argv[1:]).name, flush=True)
 """
 
 
@@ -164,7 +158,7 @@ def test_an_open_visit_is_kept_fresh_and_goes_stale_without_that(cast, monkeypat
 
 def test_backups_are_whole_while_people_are_being_added(cast, tmp_path):
     photos = [photo_of("stranger", number) for number in range(1, 6)]
-    command = [sys.executable, "-c", _ENROL_FOREVER, "busy", "photos", *photos]
+    command = [sys.executable, "-c", _ENROL_FOREVER, *photos]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         for number in range(5):
             process.stdout.readline()

@@ -143,3 +143,13 @@ def test_a_folder_of_frames_is_a_source(cast, tmp_path, caplog):
     assert [result.frame.index for result in results] == list(range(12))
     assert names(results[-1].faces) == ["Ben"]
     assert "Skipped" in caplog.text  # the gallery file beside them
+
+
+def test_a_looped_video_that_is_removed_is_a_lost_camera_and_not_a_crash(monkeypatch):
+    crashes = []
+    monkeypatch.setattr(threading, "excepthook", crashes.append)
+    video = Path(write_video("a.mp4", standing("Ben", 5)))
+    with closing(open_source(video, "camera")) as source:
+        video.unlink()
+        notice = next(frame.notice for frame in source if frame.notice)
+    assert ("can no longer be read" in notice, crashes) == (True, [])
