@@ -76,17 +76,19 @@ def main() -> None:
             enrolled = size
             found = session.identify_many(strangers)
             misnamed = sum(any(f.name for f in faces) for faces in found if isinstance(faces, list))
-            rate, names = run_headless(video, gallery)
+            rate, names = run_headless(video, gallery, runs=3)
             start_s = sorted(first_frame_s(video, gallery) for _ in range(3))[1]
             run_mb = time_and_memory("run", "--source", video, "--headless", "--gallery", gallery)[
                 1
             ]
             add_s, add_mb = time_and_memory("enroll", "new", data / "orl/s1", "--gallery", gallery)
             session.forget("new")
+            refit_s = first_frame_s(video, gallery)
             print(
                 f"{size} people: {rate:.0f} frames a second, "
                 f"{sum(map(bool, names)) / len(names):.0%} named; "
                 f"first frame {start_s:.2f} s; adding one {add_s:.2f} s; "
+                f"first frame after forgetting them {refit_s:.1f} s; "
                 f"{max(run_mb, add_mb):.0f} MB; "
                 f"{misnamed} of {len(strangers)} strangers named",
                 flush=True,

@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import cv2
 import pytest
@@ -17,9 +18,10 @@ from cascades.errors import LiveRecogError
 from live_recog.addresses import Unreachable
 from live_recog.kiosk.keys import own_certificate
 from live_recog.video import live, streams
+from live_recog.video.opening import open_source
 from live_recog.video.passwords import without_secrets
 from tests.live_recog.video.test_cameras import BEN, StandIn, story
-from tests.support import assert_one_line, names, run, write_video
+from tests.support import assert_one_line, names, run, standing, write_video
 
 
 @pytest.fixture
