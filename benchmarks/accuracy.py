@@ -1,6 +1,7 @@
 """Accuracy on the six scoring sets, beside the peers; then on video, and face or not."""
 
 import argparse
+import hashlib
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -8,17 +9,20 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks import protocol
 from benchmarks.peer_environment import ask_peers
 from benchmarks.protocol import Answer
 from benchmarks.tally import names_in, tally_visit
+from cascades.arrays import Array
 from cascades.threads import in_parallel
 from enroll.photos import read_photo
 from live_recog import Session, open_gallery
 from live_recog.results import Observation
 
 _OBSERVED: dict[tuple[bool, Path | None], dict[Path, list[Observation]]] = {}
+_ENROLLED: dict[tuple, list] = {}
 
 
 @contextmanager
@@ -27,7 +31,17 @@ def enrolled(
 ) -> Iterator[Session]:
     with tempfile.TemporaryDirectory() as scratch:
         session = open_gallery(Path(scratch, "gallery.db"), **settings)
-        session.enroller.from_pictures(gallery, cropped, False, lambda: None)
+        search = session.analyser.real_faces
+
+        def remembered(grey: Array, cropped: bool) -> list:
+            """Many galleries are made from the same photos."""
+            key = (hashlib.sha256(grey).digest(), grey.shape, cropped, str(settings))
+            if key not in _ENROLLED:
+                _ENROLLED[key] = search(grey, cropped)
+            return _ENROLLED[key]
+
+        with patch.object(session.analyser, "real_faces", remembered):
+            session.enroller.from_pictures(gallery, cropped, False, lambda: None)
         yield session
 
 

@@ -69,7 +69,7 @@ class Follower:
             if min(here.pose.box(grey.shape)[2:]) < here.pose.width / 2:
                 return None
             self._pose, self._moved = here.pose, here
-        likenesses = self._likeness(here, before), self._likeness(here, self._observed)
+        likenesses = self._likeness(here, before), float(here.patch @ self._observed.patch)
         return Motion(self._pose, *likenesses, same_head)
 
     def face(self, grey: Array) -> Face:

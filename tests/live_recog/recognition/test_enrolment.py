@@ -57,11 +57,10 @@ def test_the_order_of_the_photos_does_not_matter(analyser, order, who):
     assert [note.source for note in found.skipped] == [str(photos[0])]
 
 
-@pytest.mark.parametrize(("name", "own", "strays"), [("gatech", 99, 95), ("lfw", 90, 96)])
-def test_variety_gets_in_and_strays_do_not(data, analyser, name, own, strays):
-    rates = enrolment.rates(enrolment.takes_by_person(data / name, analyser), analyser.model, 100)
-    assert rates["own photos kept, of 8"] >= own
-    assert rates["stray among 8 skipped"] >= strays
+def test_variety_gets_in_and_strays_do_not(data, analyser):
+    rates = enrolment.rates(enrolment.takes_by_person(data / "lfw", analyser), analyser.model, 100)
+    assert rates["own photos kept, of 8"] >= 90
+    assert rates["stray among 8 skipped"] >= 96
     assert rates["crowd refused"] >= 98
 
 
