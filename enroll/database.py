@@ -20,7 +20,10 @@ CURRENT = "(expires IS NULL OR expires > (julianday('now') - 2440587.5) * 86400)
 _BUSY_TIMEOUT_S = 30.0
 # Checking takes about a second a gigabyte. In a larger file, pictures are checked as they are read.
 _CHECKED_WHOLE_BYTES = 50_000_000
-_SMALL_TABLES = ("people", "rejections", "set_aside", "settings", "visits")
+_SMALL_TABLES = (
+    "SELECT name FROM sqlite_master "
+    "WHERE name IN ('people', 'rejections', 'set_aside', 'settings', 'visits')"
+)
 
 
 def sqlite_uri(file_uri: str) -> str:
@@ -28,24 +31,29 @@ def sqlite_uri(file_uri: str) -> str:
     return file_uri if file_uri.startswith("file:///") else file_uri.replace("//", "////", 1)
 
 
+def _check(database: sqlite3.Connection, path: Path) -> None:
+    size = path.stat().st_size
+    parts = [(1,)] if size < _CHECKED_WHOLE_BYTES else database.execute(_SMALL_TABLES).fetchall()
+    results = (database.execute(f"PRAGMA quick_check({part})") for (part,) in parts)
+    # SQLite takes a file of one byte for an empty database, and would write over it.
+    if size == 1 or any(result.fetchone() != ("ok",) for result in results):
+        raise damaged(path)
+
+
 class Database:
     """A gallery file that has been checked. It is not created until something is written."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self.reading() as database:
-            # SQLite takes a file of one byte for an empty database, and would write over it.
-            size = path.stat().st_size if path.exists() else 0
-            checks = [1] if size < _CHECKED_WHOLE_BYTES else _SMALL_TABLES
-            results = (database.execute(f"PRAGMA quick_check({each})") for each in checks)
-            if size == 1 or any(result.fetchone() != ("ok",) for result in results):
-                raise damaged(path)
-        if path.exists():
-            with self._explained(), self._connect() as database:
-                outdated = 0 < stored_version(database, path) < FORMAT_VERSION
-            if outdated:
-                with suppress(GalleryError), self.writing():
-                    pass  # opening it for writing migrates it
+        with self._explained():
+            if not path.exists():
+                return
+            with self._connect() as database:
+                version = stored_version(database, path)
+                _check(database, path)
+        if 0 < version < FORMAT_VERSION:
+            with suppress(GalleryError), self.writing():
+                pass  # opening it for writing migrates it
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

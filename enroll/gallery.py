@@ -176,7 +176,7 @@ class Gallery:
     def forget_expired(self) -> int:
         """Returns how many are left over, on a disk that cannot be written just now."""
         if expired := self._expired():
-            with suppress(GalleryError), self._erasing():
+            with suppress(GalleryError), self.changing():
                 pass  # every change erases them
         return expired and self._expired()
 
@@ -284,12 +284,15 @@ class Gallery:
     def changing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, after which running programs refit."""
         with self.database.writing() as database:
-            database.execute(f"DELETE FROM people WHERE NOT {CURRENT}")
+            expired = database.execute(f"DELETE FROM people WHERE NOT {CURRENT}").rowcount
             yield database
             # Random, not a count, so that a restored backup is noticed too.
             database.execute(
                 "REPLACE INTO settings VALUES ('revision', ?)", (secrets.token_hex(8),)
             )
+        if expired:
+            with suppress(GalleryError):  # the caller's own change has been made
+                self.database.scrub()
 
     @contextmanager
     def _erasing(self) -> Iterator[sqlite3.Connection]:

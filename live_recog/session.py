@@ -62,7 +62,6 @@ class Session:
         if features not in get_args(Features):
             raise LiveRecogError(f"There are no features called {features}. Use texture or pixels.")
         self.refitter.model = self.analyser.model.deciding_on(features)
-        self.analyser.distance = self.refitter.model.distance
 
     def people(self) -> list[Person]:
         self.gallery.forget_expired()
@@ -230,7 +229,8 @@ class Session:
         return self.enroller.store(self.enroller.consider(name, portraits, confirmed))
 
     def _identify(self, photo: Photo, cropped: bool, recogniser: Recogniser) -> list[Sighting]:
-        return recogniser.label(self.analyser.analyse(photo_in_grey(photo), cropped))
+        grey = photo_in_grey(photo)
+        return recogniser.label(self.analyser.analyse(grey, cropped, model=recogniser.model))
 
 
 def _each(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:

@@ -71,7 +71,8 @@ class Comparer:
 
     def compare(self, codes: Array, most: int = 1, ruled_out: Array | None = None) -> Comparison:
         """People marked in `ruled_out`, (n, people), come last and are nobody's runner-up."""
-        candidates, parts = self._candidates(codes), self.background.parts
+        likeliest, parts = self._likeliest(codes), self.background.parts
+        candidates = np.flatnonzero(likeliest.any(axis=0))
         scores = {}
         for name, weights in self.templates.weights.items():
             found = products(codes[:, parts[name]], weights[candidates])
@@ -82,7 +83,7 @@ class Comparer:
             * (np.maximum(score - _ASYMMETRY_NOISE, 0) if name == "asymmetry" else score)
             for name, score in scores.items()
         )
-        out = None if ruled_out is None else ruled_out[:, candidates]
+        out = (~likeliest if ruled_out is None else ruled_out | ~likeliest)[:, candidates]
         order, runner_up = closest_first(np.asarray(closeness), most, out, _RUNNER_UP_NOISE)
         people, faces = candidates[order], np.arange(len(codes))[:, None]
         cues = [*(score[faces, order] for score in scores.values()), runner_up]
@@ -93,12 +94,12 @@ class Comparer:
         columns = [np.array(cues).transpose(1, 2, 0), traits, self._of_people[people]]
         return Comparison(people, np.concatenate(columns, 2, dtype=np.float32), _RUNNER_UP_NOISE)
 
-    def _candidates(self, codes: Array) -> Array:
-        """The people who are among the likeliest for any of the faces."""
+    def _likeliest(self, codes: Array) -> Array:
+        """(n, people): whether each person is one of each face's candidates."""
         if len(self.templates.counts) <= _CANDIDATES:
-            return np.arange(len(self.templates.counts))
+            return np.ones((len(codes), len(self.templates.counts)), bool)
         rough = self._lead.products(codes[:, self.background.parts[_LEAD]])
-        return np.unique(np.argpartition(-rough, _CANDIDATES, axis=1)[:, :_CANDIDATES])
+        return np.asarray(rough >= np.partition(rough, -_CANDIDATES)[:, -_CANDIDATES, None])
 
     @cached_property
     def _lead(self) -> EightBit:

@@ -21,14 +21,15 @@ class FaceAnalyser:
         self.searchers = ThreadPoolExecutor(max(workers() - 1, 1))
         """For all cameras together, since each thread holds a cascade of its own."""
         self.model, self.background, self.likeness = model, model.background, model.likeness
-        self.distance = model.distance
-        """From face space. The session replaces it when other features decide."""
 
-    def measure(self, faces: Sequence[Face], vouched: bool = False) -> list[Observation]:
+    def measure(
+        self, faces: Sequence[Face], vouched: bool = False, model: Model | None = None
+    ) -> list[Observation]:
+        """`model` says what is a face, where other features than the analyser's own decide."""
         if not faces:
             return []
         codes = self.background.encode([face.portrait for face in faces])
-        distances = self.distance(codes)
+        distances = (model or self.model).distance(codes)
         return [
             Observation(
                 face,
@@ -40,11 +41,11 @@ class FaceAnalyser:
         ]
 
     def analyse(
-        self, grey: Array, cropped: bool = False, thorough: bool = False
+        self, grey: Array, cropped: bool = False, thorough: bool = False, model: Model | None = None
     ) -> list[Observation]:
         """Every detection in a still picture, largest first."""
         faces = [self.finder.whole(grey)] if cropped else self.finder.find(grey, thorough)
-        return self.measure(faces, cropped)
+        return self.measure(faces, cropped, model)
 
     def real_faces(self, grey: Array, cropped: bool = False) -> list[tuple[Face, Array]]:
         # Thorough, because missing a second face could enrol the wrong one.

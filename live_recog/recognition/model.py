@@ -70,6 +70,8 @@ class Model:
         return codes[..., self.background.parts["classic"].stop - 1] / TYPICAL_PIXEL_ERROR
 
     def deciding_on(self, features: Features) -> "Model":
+        if features == self.features:
+            return self
         return replace(
             self, features=features, calibration=Calibration.load(calibration_file(features))
         )

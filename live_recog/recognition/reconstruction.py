@@ -10,12 +10,12 @@ from cascades.arrays import Array
 from cascades.errors import LiveRecogError
 from cascades.face import CROP_PX
 from enroll.gallery import Gallery
-from enroll.people import NotEnrolled
 from live_recog.eigenfaces.basis import Basis
 from live_recog.eigenfaces.cover import filled_in
 from live_recog.eigenfaces.features import pixels
 from live_recog.recognition.model import Model
 from live_recog.recognition.recogniser import Recogniser
+from live_recog.recognition.refitter import retried
 from live_recog.results import Observation
 
 RANK = 150
@@ -81,12 +81,12 @@ class GalleryEigenfaces:
 
 def gallery_eigenfaces(gallery: Gallery, model: Model) -> Basis:
     """The snapshots' principal components, on top of the background's."""
-    ids = [id_ for person in gallery.people() for id_ in person.in_use]
-    try:
-        crops = gallery.crops(ids[:: len(ids) // _MOST_SNAPSHOTS + 1])
-    except NotEnrolled:
-        return gallery_eigenfaces(gallery, model)  # another program removed a snapshot meanwhile
-    return eigenfaces_over_background(pixels(crops), model)
+
+    def read() -> Array:
+        ids = [id_ for person in gallery.people() for id_ in person.in_use]
+        return gallery.crops(ids[:: len(ids) // _MOST_SNAPSHOTS + 1])
+
+    return eigenfaces_over_background(pixels(retried(read)), model)
 
 
 def eigenfaces_over_background(rows: Array, model: Model) -> Basis:

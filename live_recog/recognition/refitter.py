@@ -37,12 +37,13 @@ def gallery_codes(gallery: Gallery, model: Model) -> tuple[list[Person], Array]:
         people = gallery.people()
         return people, codes_of(gallery, model, [id_ for each in people for id_ in each.in_use])
 
-    return _retried(read)
+    return retried(read)
 
 
-def _retried(read: Callable[[], Read]) -> Read:
+def retried(read: Callable[[], Read]) -> Read:
+    """What `read` gives, once no other program removes a snapshot while it runs."""
     while True:
-        with suppress(NotEnrolled):  # another program removed a snapshot meanwhile
+        with suppress(NotEnrolled):
             return read()
 
 
@@ -80,7 +81,7 @@ class Refitter:
             changes = self.gallery.forget_expired(), self.gallery.revision()
             state = changes, self.strictness, self.model
             if self._fitted is None or self._fitted[0] != state:
-                self._fitted = state, _retried(self._fit)
+                self._fitted = state, retried(self._fit)
             return self._fitted[1]
 
     def latest(self) -> Recogniser:

@@ -49,7 +49,7 @@ class Tracker:
         motions = {track: self._followers[track].follow(grey) for track in association.tracks}
         due = association.move(motions, now)
         faces = [self._followers[track].face(grey) for track in due] + self._newcomers(grey, now)
-        observations = self._analyser.measure(faces)
+        observations = self._analyser.measure(faces, model=recogniser.model)
         unclaimed = observations[len(due) :]
         for track, seen in zip(due, observations, strict=False):
             if association.confirm(track, seen, recogniser, now):

@@ -114,6 +114,7 @@ def _explain(
     if closest not in recogniser.names:  # it is not a face, or that person was just forgotten
         return None, []
     ranking = recogniser.rank(seen.code[None], _RIVALS + 1)[0]
+    ranking.sort(key=lambda each: -each.score)  # they come in order of closeness
     rivals = [(str(each.closest), each.score) for each in ranking if each.closest != closest]
     return Votes.on(seen, closest, recogniser), rivals[:_RIVALS]
 

@@ -11,6 +11,7 @@ import pytest
 from cascades.errors import LiveRecogError
 from enroll.gallery import Gallery
 from enroll.people import NameTaken
+from enroll.schema import migrate
 from enroll.visits import list_visits, record_arrival
 from live_recog import open_gallery
 from live_recog.recognition.reconstruction import GalleryEigenfaces, gallery_eigenfaces
@@ -158,6 +159,29 @@ def test_a_guest_is_erased_when_their_time_is_up(cast):
     cast.gallery.add("Guest", portraits, expires=time.time() - 1)
     assert cast.refitter.fresh().names == ("Ada", "Ben", "Cleo", "Dev", "Stays")
     assert b"Guest" not in cast.gallery.path.read_bytes()
+
+
+def test_any_change_that_erases_a_guest_compacts_the_file(cast):
+    ben = cast.gallery.person("Ben").snapshot_ids
+    cast.gallery.add("Guest", cast.gallery.portraits(ben), expires=time.time() - 1)
+    cast.gallery.move_snapshots(ben[:1], "Dev")
+    with cast.gallery.database.reading() as database:
+        assert database.execute("PRAGMA freelist_count").fetchone() == (0,)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_large_old_gallery_is_migrated_with_no_copy_in_memory(tmp_path, monkeypatch, version):
+    path = shutil.copy(Path(__file__).with_name(f"format-{version}.sqlite"), tmp_path / "old.db")
+    monkeypatch.setattr("enroll.database._CHECKED_WHOLE_BYTES", 0)
+    migrated = []
+
+    def watched(database, *rest):
+        migrated.append(database.execute("PRAGMA database_list").fetchone()[2])
+        migrate(database, *rest)
+
+    monkeypatch.setattr("enroll.database.migrate", watched)
+    assert len(Gallery(path).people()) == 2
+    assert migrated == [str(path.resolve())]
 
 
 def test_a_guest_can_be_corrected_but_not_enrolled_onto(cast):

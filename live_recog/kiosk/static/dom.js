@@ -52,3 +52,5 @@ export function ignoreDoubleTaps(selector) {
     }
   }, true);
 }
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

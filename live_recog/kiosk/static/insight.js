@@ -1,12 +1,11 @@
 // "How it sees you". It belongs to the visitor who opened it.
 
-import { byId, element, percent, setText } from "./dom.js";
+import { byId, clamp, element, percent, setText } from "./dom.js";
 import { clearMix, mix } from "./mixer.js";
 
 const UNATTENDED_MS = 8000; // with nobody in view, until it closes
 const HOLD_MS = 1500; // a glance at the sliders, or a hand, can lose a face or start a new turn for this long
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const list = (parts) => parts.slice(0, 3).join(", ") || "nothing";
 
 let shown;

@@ -1,7 +1,7 @@
 // The live picture with its labels. It asks for one frame after another, and outlives any fault.
 
 import { CameraFault, OwnCamera } from "./camera.js";
-import { element, pause, percent, setText, showItems } from "./dom.js";
+import { clamp, element, pause, percent, setText, showItems } from "./dom.js";
 
 const CAPTIONS = { unknown: "unknown", checking: "…", not_face: "not a face", picture: "a picture?" };
 const SILENCE_MS = 4000;
@@ -116,7 +116,7 @@ export class LiveView {
     const tag = node.firstChild;
     const [half, room] = [tag.offsetWidth / 2 + 4, 1.8 * tag.offsetHeight];
     const middle = (1 - x - width / 2) * across;
-    tag.style.marginLeft = `${Math.min(Math.max(middle, half), across - half) - middle}px`;
+    tag.style.marginLeft = `${clamp(middle, half, across - half) - middle}px`;
     node.dataset.tag = y * down > room ? "above" : (1 - y - height) * down > room ? "below" : "inside";
   }
 }

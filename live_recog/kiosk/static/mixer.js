@@ -1,6 +1,6 @@
 // Mixing a face from eigenfaces. It is done here, so that the picture keeps up with a finger.
 
-import { byId, element, setText } from "./dom.js";
+import { byId, clamp, element, setText } from "./dom.js";
 
 const SIDE = 64;
 const PIXELS = SIDE * SIDE;
@@ -55,7 +55,7 @@ function draw() {
   setText(byId("ranked"), `Mean + ${rank} of ${weights.length}`);
   bars.forEach((bar, n) => {
     bar.className = weights[n] < 0 ? "negative" : "";
-    bar.style.transform = `scaleY(${Math.min(Math.max(weights[n] / MOST_SPREADS, -1), 1)})`;
+    bar.style.transform = `scaleY(${clamp(weights[n] / MOST_SPREADS, -1, 1)})`;
   });
 }
 

@@ -155,3 +155,22 @@ def test_scoring_only_the_likeliest_changes_no_answer(crowd, analyser, monkeypat
     for who, found, full in zip(CAST, quick, recogniser.decide(probes), strict=True):
         assert found.closest == full.closest == who
         assert found.score == pytest.approx(full.score, abs=0.01)
+
+
+def test_a_face_is_decided_the_same_whatever_faces_come_with_it(cast, monkeypatch):
+    monkeypatch.setattr("live_recog.eigenfaces.cues._CANDIDATES", 1)
+    photos = [photo_of(who, number) for who in SUBJECTS for number in (2, 4, 6)]
+    codes = np.array([faces[0].observation.code for faces in cast.identify_many(photos)])
+    recogniser = cast.refitter.fresh()
+    for code, together in zip(codes, recogniser.decide(codes), strict=True):
+        (alone,) = recogniser.decide(code[None])
+        assert together.closest == alone.closest
+        assert together.score == pytest.approx(alone.score, abs=0.002)
+
+
+def test_the_features_that_decide_do_not_change_what_is_enrolled(empty, monkeypatch):
+    monkeypatch.setattr("live_recog.recognition.model.TYPICAL_PIXEL_ERROR", 1e-3)
+    monkeypatch.setattr("live_recog.eigenfaces.faceness.SURE_FIT", np.inf)
+    empty.decide_on("pixels")
+    assert [face.label for face in empty.identify(photo_of("Ada"))] == ["not_face"]
+    assert empty.enroll("Ada", photo_of("Ada")).added == 1
