@@ -44,10 +44,12 @@ def even_out(maps: Array, floor: float = 0.1) -> Array:
 
 
 def direction_maps(picture: Array) -> Array:
-    """(8, size, size) float32 edge strength by direction, for a square picture."""
-    across, down, strength = parts = np.empty((3, *picture.shape), np.float32)
-    cv2.Sobel(picture, cv2.CV_32F, 1, 0, across, ksize=1)
-    cv2.Sobel(picture, cv2.CV_32F, 0, 1, down, ksize=1)
+    """(8, size, size) float32 edge strength by direction, for a square float32 picture."""
+    across, down, strength = parts = np.zeros((3, *picture.shape), np.float32)
+    flat = picture.ravel()
+    np.subtract(flat[2:], flat[:-2], out=across.ravel()[1:-1])
+    across[:, :: len(picture) - 1] = 0  # the first and last columns, where the rows wrapped round
+    np.subtract(picture[2:], picture[:-2], out=down[1:-1])
     # Not cv2.magnitude, whose rounding depends on where in memory its arrays lie.
     np.sqrt(across * across + down * down, out=strength)
     maps = _TUNING @ parts.reshape(3, -1)

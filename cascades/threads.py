@@ -28,11 +28,12 @@ def _pools() -> list[Any]:
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
-def _set_threads(counts: list[int]) -> None:
-    for pool, count in zip(_pools(), counts, strict=True):
-        pool.set_num_threads(count)
-    # Otherwise threadpoolctl ignores every other thread from now on, the caller's included.
-    OpenBLASController.clear_controlling_thread()
+def _set_threads(counts: list[int], now: list[int]) -> None:
+    if counts != now:
+        for pool, count in zip(_pools(), counts, strict=True):
+            pool.set_num_threads(count)
+        # Otherwise threadpoolctl ignores every other thread from now on, the caller's included.
+        OpenBLASController.clear_controlling_thread()
 
 
 @contextmanager
@@ -42,14 +43,15 @@ def one_blas_thread() -> Iterator[None]:
     The setting belongs to the whole process, so the last of several overlapping holders puts it
     back. Do not yield to a caller from within it.
     """
+    ones = [1] * len(_pools())
     with _lock:
         _found.append([pool.get_num_threads() for pool in _pools()])
-        _set_threads([1] * len(_pools()))
+        _set_threads(ones, _found[-1])
     try:
         yield
     finally:
         with _lock:
-            _set_threads(_found.pop())
+            _set_threads(_found.pop(), ones)
 
 
 def workers() -> int:

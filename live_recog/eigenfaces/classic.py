@@ -47,8 +47,8 @@ class NearestSnapshot:
 
     def compare(self, faces: Array, most: int = 1, ruled_out: Array | None = None) -> Comparison:
         """For (n, rank + 1) faces. People who are `ruled_out`, (n, people), come last."""
-        places = self._places(faces)
-        likenesses = products(unit(places), self._directions)
+        directions = unit(self._places(faces))
+        likenesses = products(directions, self._directions)
         nearest = np.maximum.reduceat(likenesses, self._starts, axis=1)
         people, runner_up = closest_first(nearest, most, ruled_out, 0.0)
         rows = np.array(
@@ -59,12 +59,12 @@ class NearestSnapshot:
         )
         cues = [
             np.take_along_axis(nearest, people, axis=1),
-            np.matvec(self._mean_directions[people], unit(places)),
+            np.matvec(self._mean_directions[people], directions),
             # Unscaled, the leading eigenfaces count most, and they follow the light.
             np.matvec(unit(self.snapshots[rows, :-1]), unit(faces[:, :-1])),
             runner_up,
             # A mask or a shadow that both share matches only where it lies.
-            np.sort(_likeness_within(self._bands, unit(places), self._directions[rows])),
+            np.sort(_likeness_within(self._bands, directions, self._directions[rows])),
             np.broadcast_to(self._traits(faces)[:, None], (*people.shape, 2)),
             self._traits(self.snapshots[rows]),
             self._of_people[people],

@@ -27,7 +27,6 @@ _GRADIENT_WEIGHT = 0.6  # brings their variance down to that of the Gabor maps
 _ENVELOPE = 0.6  # of a wavelength
 
 _WAVE_MIRROR = -np.arange(DIRECTIONS) % DIRECTIONS
-_SHARED_DOWN = np.minimum(np.arange(DIRECTIONS), _WAVE_MIRROR)  # mirrored waves differ only across
 _GRADIENT_MIRROR = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 _LOG = np.log(np.arange(256, dtype=np.float32) + 4)
 
@@ -123,24 +122,32 @@ def _local_contrast(logged: Array, sigma_px: float) -> Array:
 
 
 def _gabor(picture: Array, wavelength_px: float, cells: int) -> Array:
-    """(8, cells, cells) magnitudes. A round Gabor filter is separable: two matrix products."""
+    """(8, cells, cells) magnitudes. A round Gabor filter is separable: two matrix products.
+
+    A wave and its mirror image are the sum and the difference of the same two responses.
+    """
     down, across = _gabor_filters(wavelength_px, 2 * cells)
-    columns = (picture.T @ down).view(np.complex64).reshape(_VIEW_PX, -1, 2 * cells)
-    return pool(np.abs(columns.transpose(1, 2, 0)[_SHARED_DOWN] @ across), cells)
+    rows = (down @ picture).reshape(*across.shape[:2], -1, _VIEW_PX)
+    even, odd = (rows @ across).view(np.complex64)
+    waves = np.empty((DIRECTIONS, *even.shape[1:]), np.complex64)
+    np.add(even, odd, out=waves[: len(even)])
+    np.subtract(even[-2:0:-1], odd[-2:0:-1], out=waves[len(even) :])
+    return pool(np.abs(waves), cells)
 
 
 @cache
 def _gabor_filters(wavelength_px: float, samples: int) -> tuple[Array, Array]:
+    """From level to upright, with complex numbers as pairs of reals, since the picture is real."""
     offsets = np.arange(_VIEW_PX)[:, None] - ((np.arange(samples) + 0.5) * _VIEW_PX / samples - 0.5)
     envelope = np.exp(-0.5 * (offsets / (_ENVELOPE * wavelength_px)) ** 2)
     envelope = np.where(envelope > 1e-5, envelope, 0) / envelope.sum(axis=0)
-    angles = np.arange(DIRECTIONS)[:, None, None] * np.pi / DIRECTIONS
+    angles = np.arange(DIRECTIONS // 2 + 1)[:, None, None] * np.pi / DIRECTIONS
     down, across = (
         (envelope * np.exp(2j * np.pi * offsets * part / wavelength_px)).astype(np.complex64)
         for part in (np.sin(angles), np.cos(angles))
     )
-    # Held as pairs of reals, because the picture is real and that product is half the work.
-    return np.hstack(list(down[: DIRECTIONS // 2 + 1])).view(np.float32), across
+    rows = np.array([down.real, down.imag]).mT.reshape(-1, _VIEW_PX)
+    return rows, np.array([across, 1j * across]).view(np.float32)
 
 
 def _halves(maps: Array, mirror: Array) -> Array:

@@ -11,7 +11,7 @@ from cascades.errors import LiveRecogError
 from cascades.face import SIDE_ON, Portrait
 from enroll.people import Person
 from live_recog.eigenfaces.classic import NearestSnapshot, fit_classic
-from live_recog.eigenfaces.cues import RUNNER_UP, Comparer, Comparison
+from live_recog.eigenfaces.cues import RUNNER_UP, Comparer
 from live_recog.eigenfaces.features import pixels, texture
 from live_recog.eigenfaces.templates import Templates, fit_templates
 from live_recog.eigenfaces.votes import pixel_votes, texture_votes
@@ -100,9 +100,14 @@ class Recogniser:
             found = self.classic.compare(faces, most, ruled_out)
         else:
             found = self._comparer.compare(codes, most, ruled_out)
-        scores = self.model.calibration.scores(found.cues).astype(float).round(3)
+        # The closest person is scored once more, as if nobody else were close.
+        cues = np.concatenate([found.cues, found.cues[:, :1]], axis=1)
+        cues[:, -1, RUNNER_UP] = found.no_runner_up
+        scores = self.model.calibration.scores(cues).astype(float).round(3)
+        has_rival = found.cues[:, 0, RUNNER_UP] > found.no_runner_up
+        obstacles = self._obstacles(codes, has_rival & (scores[:, -1] > self.threshold))
         side_on = self.model.background.turnedness(codes)[:, None] > SIDE_ON
-        scores = np.where(side_on, np.minimum(scores, _RULED_OUT_SCORE), scores)
+        scores = np.where(side_on, np.minimum(scores, _RULED_OUT_SCORE), scores)[:, :-1]
         return [
             [
                 Decision(
@@ -116,20 +121,18 @@ class Recogniser:
                 for person, score in zip(people, own, strict=True)
             ]
             for people, own, out, obstacle in zip(
-                found.people, scores.tolist(), ruled_out, self._obstacles(codes, found), strict=True
+                found.people, scores.tolist(), ruled_out, obstacles, strict=True
             )
         ]
 
-    def _obstacles(self, codes: Array, found: Comparison) -> list[Reason]:
+    def _obstacles(self, codes: Array, two_close: Array) -> list[Reason]:
         """For each face, the reason to give if its score is too low."""
-        background, alone = self.model.background, found.cues[:, 0].copy()
-        alone[:, RUNNER_UP] = found.no_runner_up
+        background = self.model.background
         causes = {
             Reason.TURNED: background.turnedness(codes) > 1,
             Reason.COVERED: background.hindrance(codes) > 1,
             Reason.BLURRED: background.trait(codes, "clarity") < _BLURRED_BELOW,
-            Reason.TWO_CLOSE: (found.cues[:, 0, RUNNER_UP] > found.no_runner_up)
-            & (self.model.calibration.scores(alone) > self.threshold),
+            Reason.TWO_CLOSE: two_close,
         }
         return [
             next((reason for reason, holds in causes.items() if holds[face]), Reason.LOW_SCORE)

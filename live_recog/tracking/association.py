@@ -102,9 +102,9 @@ class Association:
         return None
 
     def take_vacated(self) -> list[Pose]:
-        """Where tracks have been lost since the last call."""
+        """Where tracks have been lost since the last call, unless another is there now."""
         vacated, self._vacated = self._vacated, []
-        return vacated
+        return [old for old in vacated if not any(old.overlaps(now.pose) for now in self.tracks)]
 
     def _lose(self, track: Track) -> None:
         self.tracks.remove(track)

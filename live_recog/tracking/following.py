@@ -42,45 +42,46 @@ class View:
 
 
 class Follower:
-    _pose: Pose
     _moved: View
-    """From when the face last moved."""
+    """From when the face last moved. Its pose is where the face is."""
     _observed: View
 
     def __init__(self, aligner: Aligner, grey: Array, face: Face) -> None:
         self._aligner, self._grey = aligner, grey
-        self._observe(grey, face)
+        self._observe(View(grey, face.pose), face)
         self._aligned: tuple[Array, float] | None = None
 
     def follow(self, grey: Array) -> Motion | None:
         """Where the face is in this frame, or None if it has gone."""
-        here, before, self._aligned = View(grey, self._pose), self._moved, None
+        before, self._aligned = self._moved, None
         earlier, self._grey, same_head = self._grey, grey, True
-        if (in_place := here.patch @ before.patch) <= _STILL:
-            landmarks, fit = self._aligned = self._align(grey, 3 if in_place > _NEAR else 1)
+        here = View(grey, before.pose)
+        if (likeness := float(here.patch @ before.patch)) <= _STILL:
+            landmarks, fit = self._aligned = self._align(grey, 3 if likeness > _NEAR else 1)
             here = View(grey, Pose.of(landmarks))
-            if fit < 0 or self._likeness(here, before) <= UNCHANGED:
-                head = head_moved_to(earlier, grey, self._pose)
+            if fit < 0 or (likeness := self._likeness(here, before)) <= UNCHANGED:
+                head = head_moved_to(earlier, grey, before.pose)
                 same_head = head is not None
                 if fit < 0:  # side on, or behind a hand
                     if head is None:
                         return None
                     here, self._aligned = View(grey, head), (head.landmarks, fit)
+                    likeness = self._likeness(here, before)
             if min(here.pose.box(grey.shape)[2:]) < here.pose.width / 2:
                 return None
-            self._pose, self._moved = here.pose, here
-        likenesses = self._likeness(here, before), float(here.patch @ self._observed.patch)
-        return Motion(self._pose, *likenesses, same_head)
+            self._moved = here
+        like_observed = float(here.patch @ self._observed.patch)
+        return Motion(here.pose, likeness, like_observed, same_head)
 
     def face(self, grey: Array) -> Face:
         """The face in the frame that it was last followed to, for an observation."""
         face = Face.at(grey, *(self._aligned or self._align(grey, 3)))
-        self._observe(grey, face)
+        self._observe(self._moved if self._aligned else View(grey, face.pose), face)
         return face
 
-    def _observe(self, grey: Array, face: Face) -> None:
-        self._pose, self._is_turned = face.pose, turnedness(face.portrait.turn) > 1
-        self._moved = self._observed = View(grey, face.pose)
+    def _observe(self, view: View, face: Face) -> None:
+        self._moved = self._observed = view
+        self._is_turned = turnedness(face.portrait.turn) > 1
 
     def _likeness(self, one: View, other: View) -> float:
         """Above `UNCHANGED`, both show one face.
@@ -94,8 +95,8 @@ class Follower:
         return max(of_patches, float(one.edges @ other.edges) - _EDGES_MORE_ALIKE)
 
     def _align(self, grey: Array, first_stage: int) -> tuple[Array, float]:
-        near = self._aligner.align(grey, self._pose, first_stage)
+        near = self._aligner.align(grey, self._moved.pose, first_stage)
         if near[1] >= SURE_FIT:
             return near
-        rough = Pose.of(self._aligner.align(grey, self._pose)[0])
+        rough = Pose.of(self._aligner.align(grey, self._moved.pose)[0])
         return max(near, self._aligner.align(grey, rough, 2), key=lambda result: result[1])

@@ -5,6 +5,7 @@ time later, so a recording gives the same result on every run. After a cut, or w
 lost, the search is immediate. With nobody to follow there is time to be thorough.
 """
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
@@ -32,7 +33,8 @@ _MARGIN_CELLS = 3
 _CUT_SHARE = 0.2  # of the cells, from one frame to the next
 # Most change is a followed person's own hands and body, within this many face widths of them.
 # Anyone who appears there is in front of them, so has a face of at least this share of theirs.
-_REACH, _IN_FRONT = 2.0, 0.8
+_REACH, _IN_FRONT = 2.5, 0.8
+_BODY_EVERY_S = 3 * _EVERY_S
 
 
 class _Region(NamedTuple):
@@ -51,11 +53,12 @@ class Search:
         self._sweeps = (0.0, *detector.tilts)
         self._tilts = cycle(self._sweeps)
         self._searched: Array = np.empty(0)
-        self._previous: Array | None = None
+        self._latest: Array = np.empty(0)
         self._suspects: list[Pose] = []
         self._urgent = False
         self._running: list[tuple[float, Future[list[Detection]]]] = []
         self._next_s = self._next_sweep_s = 0.0
+        self._next_body_s = -math.inf
 
     def recheck(self, pose: Pose, at_once: bool = False) -> None:
         """Include this place in the next search, changed or not."""
@@ -64,30 +67,36 @@ class Search:
 
     def candidates(self, grey: Array, time_s: float, followed: Sequence[Pose]) -> list[Detection]:
         """Rough positions of faces other than the `followed` ones. Usually there are none."""
-        cells = shrink(grey, 1 / self._cell_px)
-        previous, self._previous = self._previous, cells
         whole = [_Region((0, 0, grey.shape[1], grey.shape[0]), self._min_face_px)]
-        found = []
+        found, is_first = [], not self._searched.size
         while self._running and time_s >= self._running[0][0]:
             found += self._running.pop(0)[1].result()
-        if previous is None:
-            self._searched = cells.copy()
+        if is_first:
+            self._searched = self._cells(grey).copy()
             self._next_s, self._next_sweep_s = time_s + _EVERY_S, time_s + _SWEEP_EVERY_S
             found = self._detect(grey, whole)
-        elif self._urgent or cv2.countNonZero(_changed(cells, previous)) > _CUT_SHARE * cells.size:
+        elif self._urgent or (not followed and self._is_cut(grey)):
             self._next_s = time_s + _EVERY_S
-            found += self._detect(grey, self._regions(cells, followed), quick=True)
+            found += self._detect(grey, self._regions(grey, time_s, followed), quick=True)
         elif time_s >= self._next_s:
             self._next_s = time_s + _EVERY_S
-            regions = self._regions(cells, followed)
+            regions = self._regions(grey, time_s, followed)
             self._start(time_s + _COLLECT_AFTER_S, grey, regions, 0.0, bool(followed))
-        if (self._urgent or previous is None) and not followed:
+        if (self._urgent or is_first) and not followed:
             self._next_sweep_s, self._tilts = time_s + _EVERY_S, cycle(self._sweeps)
         self._urgent = False
         if time_s >= self._next_sweep_s + 2 * _SWEEP_EVERY_S * bool(followed):
             self._next_sweep_s = time_s + _SWEEP_EVERY_S
             self._start(time_s + _EVERY_S, grey, whole, next(self._tilts), bool(followed))
         return [hit for hit in found if not any(hit.pose.overlaps(pose) for pose in followed)]
+
+    def _cells(self, grey: Array) -> Array:
+        self._latest = shrink(grey, 1 / self._cell_px)
+        return self._latest
+
+    def _is_cut(self, grey: Array) -> bool:
+        previous, cells = self._latest, self._cells(grey)
+        return bool(cv2.countNonZero(_changed(cells, previous)) > _CUT_SHARE * cells.size)
 
     def _start(
         self, due_s: float, grey: Array, regions: list[_Region], tilt: float, quick: bool
@@ -97,8 +106,9 @@ class Search:
                 (due_s, self._searcher.submit(self._detect, grey, regions, tilt, quick))
             )
 
-    def _regions(self, cells: Array, followed: Sequence[Pose]) -> list[_Region]:
+    def _regions(self, grey: Array, time_s: float, followed: Sequence[Pose]) -> list[_Region]:
         """What has changed since it was last searched, in pixels. It then counts as searched."""
+        cells, bodies_are_due = self._cells(grey), self._urgent or time_s >= self._next_body_s
         changed = _changed(cells, self._searched)
         for poses, value, scale in ((self._suspects, 1, 1.3), (followed, 0, 1.0)):
             for pose in poses:
@@ -115,7 +125,6 @@ class Search:
         regions = []
         for x, y, width, height in cv2.connectedComponentsWithStats(grown)[2][1:, :4].tolist():
             region = np.s_[y : y + height, x : x + width]
-            self._searched[region] = cells[region]
             x, y, width, height = (round(n * self._cell_px) for n in (x, y, width, height))
             margin_px = _MARGIN_CELLS * self._cell_px
             nearer = [
@@ -125,6 +134,11 @@ class Search:
                 and abs(x + width / 2 - pose.centre.real) + width / 2 - margin_px
                 < _REACH * pose.width
             ]
+            if nearer:
+                if not bodies_are_due:
+                    continue
+                self._next_body_s = time_s + _BODY_EVERY_S
+            self._searched[region] = cells[region]
             regions.append(_Region((x, y, width, height), max([self._min_face_px, *nearer])))
         return regions
 
