@@ -34,7 +34,9 @@ class EightBit:
         return EightBit, (self._matrix,)
 
     def products(self, rows: Array) -> Array:
-        """`rows @ matrix.T`, for (n, d) rows, which are rounded to 8 bits too."""
-        values, scale = eight_bit_rows(rows)
-        sums = numkong.dots_packed(np.ascontiguousarray(values), self._packed)
-        return np.asarray(np.asarray(sums, np.float32) * scale * self._scale)
+        """`rows @ matrix.T`, for (n, d) rows. They go in as two bytes a value, so lose little."""
+        high, scale = eight_bit_rows(rows)
+        low = np.rint((rows / scale - high) * (2 * _MOST)).astype(np.int8)
+        sums = numkong.dots_packed(np.ascontiguousarray(np.concatenate([high, low])), self._packed)
+        of_high, of_low = np.asarray(sums, np.float32).reshape(2, len(rows), -1)
+        return np.asarray((of_high + of_low / (2 * _MOST)) * scale * self._scale)

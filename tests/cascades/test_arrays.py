@@ -22,6 +22,4 @@ def test_eight_bit_products_are_the_plain_ones_for_stored_weights(seed, faces, o
     matrix, rows = values * scale, rng.normal(size=(faces, inputs)).astype(np.float32)
     rows[0] = 0
     found = pickle.loads(pickle.dumps(EightBit(matrix))).products(rows)
-    rounded = np.multiply(*eight_bit_rows(rows))
-    assert np.allclose(found, rounded @ matrix.T, atol=1e-3 * inputs**0.5)
-    assert np.abs(rounded - rows).max() <= np.abs(rows).max() / 250
+    assert np.allclose(found, rows @ matrix.T, atol=1e-3 * inputs**0.5)
