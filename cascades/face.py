@@ -34,7 +34,7 @@ class Portrait:
     landmarks: Array
 
     @classmethod
-    def take(cls, grey: Array, landmarks: Array) -> "Portrait":
+    def take(cls, grey: Array, landmarks: Array) -> Portrait:
         pose = Pose.of(landmarks)
         in_widths = (landmarks - pose.centre) / pose.axis
         inside = in_widths * PORTRAIT_PX / PORTRAIT_SPAN + (PORTRAIT_PX - 1) / 2 * (1 + 1j)
@@ -72,6 +72,6 @@ class Face:
     """Whether the detector was sure of it."""
 
     @classmethod
-    def at(cls, grey: Array, landmarks: Array, fit: float, sure: bool = False) -> "Face":
+    def at(cls, grey: Array, landmarks: Array, fit: float, sure: bool = False) -> Face:
         pose = Pose.of(landmarks)
         return cls(pose, pose.box(grey.shape), Portrait.take(grey, landmarks), fit, sure)

@@ -49,13 +49,13 @@ class HaarDetector:
             raise LiveRecogError(
                 f"Another OpenCV wheel ({getattr(cv2, '__version__', 'broken')}), with no face "
                 "cascade, has replaced ours. Uninstall every opencv-* package, then run: "
-                'pip install "opencv-python>=4.12,<5"'
+                'pip install "opencv-python<5"'
             )
         self._per_thread = threading.local()
 
     def _cascade(
         self, name: str = "frontalface_alt2", stages: int | None = _STAGES
-    ) -> "cv2.CascadeClassifier":
+    ) -> cv2.CascadeClassifier:
         cascades: dict[str, cv2.CascadeClassifier] = vars(self._per_thread)
         if name not in cascades:
             flags = cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY

@@ -33,7 +33,7 @@ class Pose:
     axis: complex
 
     @classmethod
-    def of(cls, landmarks: Array) -> "Pose":
+    def of(cls, landmarks: Array) -> Pose:
         """The least-squares fit of the mean face to five landmarks."""
         centre, axis = (_FIT @ landmarks).tolist()
         return cls(centre, axis)
@@ -55,11 +55,11 @@ class Pose:
         top, bottom = (min(max(round(self.centre.imag + d), 0), height) for d in (-half, half))
         return left, top, right - left, bottom - top
 
-    def overlaps(self, other: "Pose") -> bool:
+    def overlaps(self, other: Pose) -> bool:
         """Whether the two are so close that they must be one face, or a face and a part of it."""
         return abs(self.centre - other.centre) < 0.45 * max(self.width, other.width)
 
-    def touches(self, other: "Pose") -> bool:
+    def touches(self, other: Pose) -> bool:
         """Whether the two heads are near enough for one to hide part of the other."""
         return abs(self.centre - other.centre) < 0.7 * (self.width + other.width)
 

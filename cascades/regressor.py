@@ -33,5 +33,5 @@ class Regressor:
         return {f"{name}_{field}": np.asarray(array, "f4") for field, array in vars(self).items()}
 
     @classmethod
-    def among(cls, arrays: Mapping[str, Array], name: str) -> "Regressor":
+    def among(cls, arrays: Mapping[str, Array], name: str) -> Regressor:
         return cls(*(arrays[f"{name}_{field.name}"] for field in fields(cls)))

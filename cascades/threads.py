@@ -10,12 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import OpenBLASController, ThreadpoolController
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 _MAX_WORKERS = 4  # each may hold a decoded photo
 
@@ -58,7 +55,7 @@ def workers() -> int:
     return min(os.cpu_count() or 1, _MAX_WORKERS)
 
 
-def in_parallel(work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
+def in_parallel[Item, Done](work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
     """`map` on several cores, in order, and only a little ahead of the caller."""
     ahead: deque[Future[Done]] = deque()
     with ThreadPoolExecutor(workers()) as pool:

@@ -43,7 +43,7 @@ class YuNetDetector:
                 "onnx", weights, np.empty(0, np.uint8), (32, 32), min_score
             )
             self._network.detect(np.zeros((32, 32, 3), np.uint8))
-        except (OSError, cv2.error):
+        except OSError, cv2.error:
             raise LiveRecogError(
                 f"{model} is missing or is not a YuNet model. "
                 "Give the path of face_detection_yunet_2023mar.onnx."

@@ -79,7 +79,7 @@ def read_photo(
             image.close()
             ImageOps.exif_transpose(converted, in_place=True)
             return _as_array(converted)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise too_large from None
     except FileNotFoundError:
         raise UnreadablePhoto("there is no such file. Check the path.") from None

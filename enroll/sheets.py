@@ -79,7 +79,7 @@ def _workbook(content: bytes) -> dict[str, list[list[str]]]:
                 ]
                 left -= len(rows)
             return tables
-    except (zipfile.BadZipFile, OSError, LookupError, ValueError, TypeError, SyntaxError):
+    except zipfile.BadZipFile, OSError, LookupError, ValueError, TypeError, SyntaxError:
         raise LiveRecogError("it is damaged, or not an Excel workbook. Save it as .xlsx.") from None
 
 

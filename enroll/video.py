@@ -41,7 +41,7 @@ def open_video(address: str, threads: int = 0) -> cv2.VideoCapture:
     """A file or a stream. Check `isOpened()`. With 0 `threads`, FFmpeg takes one a core."""
     if not cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG):
         raise LiveRecogError(
-            'This build of OpenCV cannot play video. Run: pip install "opencv-python==4.12.*"'
+            'This build of OpenCV cannot play video. Run: pip install "opencv-python==4.11.*"'
         )
     silence_opencv()
     # Otherwise a camera that is slow to open holds up the opening of every other.

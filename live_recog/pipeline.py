@@ -79,7 +79,7 @@ class Pipeline:
         """While a camera gives no picture, call this now and then, so that its visitors depart."""
         return self.feed(Frame.blank(next(self._indices), self._now_s(), notice))
 
-    def play(self, source: Source) -> Generator[FrameResult, None, None]:
+    def play(self, source: Source) -> Generator[FrameResult]:
         """Label a source's frames, until it ends or a listener has finished. Then it closes.
 
         A live source gives its newest frame, so a slow machine shows fewer, each with its labels.

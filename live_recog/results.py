@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict  # the kind that pydantic reads on Python 3.11
 
 from cascades.arrays import Array
 from cascades.face import Face, Portrait
@@ -29,7 +28,7 @@ class Label(StrEnum):
     CHECKING = "checking"
 
     @classmethod
-    def of(cls, decision: Decision, checking: bool) -> "Label":
+    def of(cls, decision: Decision, checking: bool) -> Label:
         return cls.KNOWN if decision.name else cls.CHECKING if checking else cls.UNKNOWN
 
 
@@ -100,7 +99,7 @@ class Sighting:
         decision: Decision | None = None,
         checking: bool = False,
         **of_track: Any,
-    ) -> "Sighting":
+    ) -> Sighting:
         """With no `decision`, it is not a face. `of_track` are the fields that a track knows."""
         fields: dict[str, Any] = {"box": seen.face.box, "observation": seen, "pose": seen.pose}
         if decision is None:

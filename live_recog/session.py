@@ -178,7 +178,7 @@ class Session:
         self,
         source: int | str | Path | Source | cv2.VideoCapture | Iterable[Array] = 0,
         fps: float = 30.0,
-    ) -> Generator[FrameResult, None, None]:
+    ) -> Generator[FrameResult]:
         """Label each frame of a camera, video, folder or stream. Leaving the loop releases it.
 
         A `VideoCapture` stays open. Any other iterable of frames is taken to run at `fps`.

@@ -22,7 +22,7 @@ _Item = tuple[Pipeline, Frame | Exception | None]
 """A camera's next frame, its failure, or None at its end."""
 
 
-def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[FrameResult, None, None]:
+def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[FrameResult]:
     """Until all have ended, or a listener has finished. One that fails does not stop the rest."""
     if len(cameras) == 1:
         yield from cameras[0][0].play(cameras[0][1])
@@ -48,7 +48,7 @@ def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[Frame
         raise LiveRecogError(f"{' and '.join(failed)} failed.")  # each cause has been logged
 
 
-def _items(pipeline: Pipeline, source: Source) -> Generator[_Item, None, None]:
+def _items(pipeline: Pipeline, source: Source) -> Generator[_Item]:
     try:
         for frame in source:
             yield pipeline, frame
@@ -57,7 +57,7 @@ def _items(pipeline: Pipeline, source: Source) -> Generator[_Item, None, None]:
     yield pipeline, None
 
 
-def _in_order_of_time(feeds: Sequence[Iterator[_Item]]) -> Generator[_Item, None, None]:
+def _in_order_of_time(feeds: Sequence[Iterator[_Item]]) -> Generator[_Item]:
     """So that recordings give the same output on every run."""
 
     def time_s(item: _Item) -> float:
@@ -66,12 +66,12 @@ def _in_order_of_time(feeds: Sequence[Iterator[_Item]]) -> Generator[_Item, None
     yield from heapq.merge(*feeds, key=time_s)
 
 
-def _as_they_come(feeds: Sequence[Generator[_Item, None, None]]) -> Generator[_Item, None, None]:
+def _as_they_come(feeds: Sequence[Generator[_Item]]) -> Generator[_Item]:
     """A camera's next frame is taken only when its last is done, so that none grows stale."""
     ready, stop = queue.SimpleQueue[tuple[_Item, threading.Event]](), threading.Event()
     turns = [threading.Event() for _ in feeds]
 
-    def run(feed: Generator[_Item, None, None], done: threading.Event) -> None:
+    def run(feed: Generator[_Item], done: threading.Event) -> None:
         with closing(feed):
             for item in feed:
                 done.clear()

@@ -20,35 +20,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-QUICK = (
-    "test_photos.py",
-    "test_names.py",
-    "test_roster.py",
-    "test_the_hour_that_repeats",
-    "test_a_stable_path_is_listed",
-    "test_each_camera_is_a_home_assistant_device",
-    "test_events_wait_out_a_broker_restart",
-    "test_guard.py",
-    "test_a_folder_gives_every_study",
-    "test_overlapping_loops",
-    "test_basis.py",
-    "test_arrays.py",
-    "test_a_config_file_names_cameras",
-    "test_a_turn_of_the_head_is_a_sign",
-    "test_people_photos_and_settings",
-    "test_the_users_own_certificate_or_none",
-    "test_a_pairing_link",
-    "test_the_manual_and_the_help",
-)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if any(part in item.nodeid for part in QUICK):
-            item.add_marker("quick")
-
-
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("LIVE_RECOG_GALLERY", str(tmp_path / "gallery.db"))

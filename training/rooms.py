@@ -53,7 +53,7 @@ class Room:
     """Whether its pictures are cut tight around the face, as `--cropped` ones are."""
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Room":
+    def random(cls, rng: np.random.Generator) -> Room:
         """Each fault is in a minority of rooms, so some rooms have none and some have several."""
 
         def sometimes(share: float, low: float, high: float, otherwise: float) -> float:
@@ -87,7 +87,7 @@ class Room:
             rng.random() < 0.08,
         )
 
-    def relit(self, rng: np.random.Generator) -> "Room":
+    def relit(self, rng: np.random.Generator) -> Room:
         """The same place and camera at another time of day."""
         other = Room.random(rng)
         return replace(
@@ -153,7 +153,7 @@ def _smooth_noise(cells: tuple[int, int], rng: np.random.Generator) -> Array:
 
 def _blotches(rng: np.random.Generator) -> Array:
     """0 to 1, in patches or stripes with soft or hard edges."""
-    down, across = rng.integers(2, 14, 2)
+    down, across = rng.integers(2, 14, 2).tolist()
     return np.asarray((_smooth_noise((down, across), rng) * rng.uniform(1, 6)).clip(0, 1))
 
 

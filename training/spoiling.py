@@ -19,7 +19,7 @@ class Camera:
     jpeg_quality: int
 
     @classmethod
-    def poor(cls, rng: np.random.Generator) -> "Camera":
+    def poor(cls, rng: np.random.Generator) -> Camera:
         """Small, dim, noisy or blocky, or several of those."""
         scale, exposure = np.exp(rng.uniform(np.log([0.45, 0.18]), 0)).tolist()
         return cls(scale, exposure, rng.uniform(0, 4), int(rng.integers(20, 95)))

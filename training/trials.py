@@ -106,12 +106,12 @@ def _choose(
     pool = fold[enough if enough.sum() >= size else sets == name]
     if small and rng.random() < _LOOK_ALIKE_SHARE:
         return np.asarray(pool[np.argsort(-means[pool] @ means[rng.choice(pool)])[:size]])
-    return rng.permutation(pool)[:size]
+    return np.asarray(rng.permutation(pool)[:size])
 
 
 def _simulate(method: Method, plan: _Plan, rng: np.random.Generator) -> Trials:
     shots = rng.choice([2, 4, 8, 12] if len(plan.people) <= _GROUPS[0][1] else [2, 4])
-    group = simulated_group(plan.people, shots, method, rng)
+    group = simulated_group(plan.people, int(shots), method, rng)
     return draw_trials(None, group, plan.galleries, method, rng)
 
 

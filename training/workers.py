@@ -4,17 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from typing import TypeVar
 
 import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
-
-def seeded_map(
+def seeded_map[Item, Done](
     work: Callable[[Item, np.random.Generator], Done], items: Sequence[Item], seed: int
 ) -> list[Done]:
     """Each item gets its own generator. `work` and the items are copied to other processes."""

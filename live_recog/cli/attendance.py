@@ -61,7 +61,7 @@ def _date(typed: str | None) -> date | None:
         raise LiveRecogError(f"{typed} is not a date. Write it as 2027-01-31.") from None
 
 
-def _line(person: "Attendance", clock: str) -> str:
+def _line(person: Attendance, clock: str) -> str:
     times = "absent"
     if person.first_in:
         left = format(person.last_out, clock) if person.last_out else "..."

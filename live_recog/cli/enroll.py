@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @options.with_session("strictness", "features", "allow_pictures")
 def enroll(
-    session: "Session",
+    session: Session,
     name: Annotated[
         str | None, Argument(metavar="NAME", help="An existing name is added to.")
     ] = None,
@@ -93,7 +93,7 @@ def enroll(
         raise LiveRecogError("There are no photos or videos there. Check the path.")
 
 
-def _from_roster(session: "Session", sheet: Path, cropped: bool, confirmed: bool) -> None:
+def _from_roster(session: Session, sheet: Path, cropped: bool, confirmed: bool) -> None:
     with progress("Enrolling", None) as step:
         rows = session.enroll_roster(sheet, cropped, step, confirmed=confirmed)
     for row in rows:
@@ -112,12 +112,12 @@ def _from_roster(session: "Session", sheet: Path, cropped: bool, confirmed: bool
     print(f"{count(len(rows), 'row')}: {summary}. With no photo yet: {faceless}.")
 
 
-def _settled(enrolment: "Enrolment", add: Callable[..., "Enrolment"]) -> "Enrolment":
+def _settled(enrolment: Enrolment, add: Callable[..., Enrolment]) -> Enrolment:
     question = f"This is plainly not the {enrolment.name} who is enrolled. Add it to them anyway?"
     return add(confirmed=True) if enrolment.needs_confirmation and agrees(question) else enrolment
 
 
-def _report(enrolment: "Enrolment") -> None:
+def _report(enrolment: Enrolment) -> None:
     for note in enrolment.skipped:
         say(f"Skipped {note.source}: {note.text}")
     if enrolment.added:
@@ -138,8 +138,8 @@ def _report(enrolment: "Enrolment") -> None:
 
 
 def _from_camera(
-    session: "Session", name: str, source: str, rotate: int, headless: bool
-) -> "list[Portrait]":
+    session: Session, name: str, source: str, rotate: int, headless: bool
+) -> list[Portrait]:
     from live_recog.recognition.guided_capture import capture_of, guide
     from live_recog.video.opening import camera_device, open_camera
     from live_recog.video.settings import CameraSettings

@@ -18,7 +18,7 @@ _MOST_LINES = 15
 
 @options.with_session("allow_pictures")
 def evaluate(
-    session: "Session",
+    session: Session,
     folder: Annotated[
         Path | None, Argument(help="One subfolder a person. Else the gallery.")
     ] = None,
@@ -75,7 +75,7 @@ def evaluate(
     _section("Worth retaking", [f"{name}: {why}" for name, why in found.retake.items()])
 
 
-def load_faces(session: "Session", tree: Path | None, cropped: bool) -> "LabelledFaces":
+def load_faces(session: Session, tree: Path | None, cropped: bool) -> LabelledFaces:
     from enroll.tree import people_in
     from live_recog.recognition.labelled_faces import LabelledFaces
 

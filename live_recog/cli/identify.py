@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @options.with_session("allow_pictures")
 def identify(
-    session: "Session",
+    session: Session,
     photos: Annotated[list[str], Argument(metavar="PHOTO...", help="Photos, or folders of them.")],
     as_json: options.Json = False,
     cropped: options.Cropped = False,
@@ -56,14 +56,14 @@ def identify(
         raise SystemExit(1)
 
 
-def _describe(face: "Sighting") -> str:
+def _describe(face: Sighting) -> str:
     from live_recog.overlay.labels import caption
 
     sure = f" ({min(face.confidence, 0.99):.0%})" if face.name and face.confidence else ""
     return caption(face) + sure
 
 
-def _write_labelled(photo: Path, faces: "list[Sighting]", folder: Path) -> None:
+def _write_labelled(photo: Path, faces: list[Sighting], folder: Path) -> None:
     """Never over an existing file: it may be the photo itself, or another of the same name."""
     from PIL import Image
 

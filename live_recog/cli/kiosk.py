@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @options.with_session("features")
 def kiosk(
-    session: "Session",
+    session: Session,
     sources: options.Sources = None,
     config: options.Config = None,
     rotate: options.Rotate = 0,

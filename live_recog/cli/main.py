@@ -87,7 +87,7 @@ def _run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         say(_usage_line(error.format_message().rstrip("."), arguments))
         return 2
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         return 128 + signal.SIGINT
     except BrokenPipeError:
         _discard(sys.stdout)
@@ -124,6 +124,6 @@ def _cure(error: ImportError) -> str:
     if "cv2" in str(error):
         return (
             "OpenCV is missing or broken. Uninstall every opencv-* package, then run: "
-            'pip install "opencv-python>=4.12,<5"'
+            'pip install "opencv-python<5"'
         )
     return f"A package is missing ({error}). Install live-recog again."

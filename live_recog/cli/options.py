@@ -1,5 +1,6 @@
 """Options that several commands share, and what they open."""
 
+from annotationlib import Format
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from enum import StrEnum
@@ -88,7 +89,7 @@ def open_session(
     allow_pictures: Annotated[
         bool, Option("--allow-pictures", help="Count a face as a visitor with no sign of life.")
     ] = False,
-) -> "Session":
+) -> Session:
     import cv2
 
     from live_recog.session import open_gallery
@@ -110,10 +111,13 @@ def with_session(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         shared = [
             each
-            for each in signature(open_session).parameters.values()
+            for each in signature(
+                open_session, annotation_format=Format.FORWARDREF
+            ).parameters.values()
             if each.name not in left_out
         ]
-        parameters = [*list(signature(command).parameters.values())[1:], *shared]
+        own = signature(command, annotation_format=Format.FORWARDREF).parameters.values()
+        parameters = [*list(own)[1:], *shared]
 
         def opened(**given: Any) -> None:
             command(open_session(**{each.name: given.pop(each.name) for each in shared}), **given)
@@ -128,12 +132,12 @@ def with_session(*left_out: str) -> Callable[[Callable[..., None]], Callable[...
 
 def open_event_listeners(
     stack: ExitStack,
-    session: "Session",
+    session: Session,
     record_visits: bool,
     mqtt: str | None,
-    cameras: "list[CameraSettings]",
+    cameras: list[CameraSettings],
     program: str = "",
-) -> "list[Listener]":
+) -> list[Listener]:
     from live_recog.events.mqtt import MqttPublisher
     from live_recog.events.visit_log import VisitLog
 
@@ -145,7 +149,7 @@ def open_event_listeners(
     return listeners
 
 
-def open_bare_gallery(path: Path | None) -> "Gallery":
+def open_bare_gallery(path: Path | None) -> Gallery:
     """For commands that recognise nobody, and so need not load the model."""
     from enroll.gallery import Gallery
     from enroll.locations import gallery_path

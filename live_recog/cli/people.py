@@ -39,7 +39,7 @@ def list_people(as_json: options.Json = False, gallery: options.GalleryFile = No
         say(f"Nobody is enrolled in {opened.path}. Run: live-recog enroll NAME")
 
 
-def _as_json(person: "Person") -> dict[str, object]:
+def _as_json(person: Person) -> dict[str, object]:
     fields = {"name": person.name, "snapshots": len(person.snapshot_ids)}
     return fields | {"id": person.roster_id, "group": person.group} if person.listed else fields
 
@@ -154,7 +154,7 @@ def export(
         say(f"Left out {count(guests, 'visitor')} who chose to be kept just for today.")
 
 
-def _with_people(path: Path | None) -> "Gallery":
+def _with_people(path: Path | None) -> Gallery:
     opened = options.open_bare_gallery(path)
     if not opened.people():
         raise LiveRecogError(f"Nobody is enrolled in {opened.path}. Check --gallery.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @options.with_session()
 def run(
-    session: "Session",
+    session: Session,
     sources: options.Sources = None,
     config: options.Config = None,
     rotate: options.Rotate = 0,

@@ -224,7 +224,7 @@ class Background:
         save_weights(path, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Background":
+    def load(cls, path: Path) -> Background:
         stored = load_weights(path)
 
         def among(kind: Any, name: str) -> Any:

@@ -32,7 +32,7 @@ class Basis:
         """Distance from face space: the length of what the first `rank` components miss."""
         return np.asarray(np.linalg.norm(rows - self.rebuild(self.project(rows, rank)), axis=-1))
 
-    def refitted(self, rows: Array, weight: float, rank: int) -> "Basis":
+    def refitted(self, rows: Array, weight: float, rank: int) -> Basis:
         """The basis of `rows` (n, d) pooled with this one, which counts as `weight` samples."""
         total = len(rows) + weight
         mean = (rows.sum(axis=0) + weight * self.mean) / total

@@ -44,7 +44,7 @@ class Calibration:
         np.savez(path, allow_pickle=False, **vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> "Calibration":
+    def load(cls, path: Path) -> Calibration:
         with np.load(path) as stored:
             return cls(*(stored[field.name] for field in fields(cls)))
 

@@ -33,7 +33,7 @@ class NearestSnapshot:
     """(people,) snapshots."""
 
     @classmethod
-    def fit(cls, snapshots: Array, counts: Array, general: Basis) -> "NearestSnapshot":
+    def fit(cls, snapshots: Array, counts: Array, general: Basis) -> NearestSnapshot:
         rank, snapshots = len(general.spread), snapshots.astype(np.float32)
         prior = Basis(np.zeros(rank, np.float32), np.eye(rank, dtype=np.float32), general.spread)
         basis = prior.refitted(snapshots[:, :-1], _BACKGROUND_WEIGHT, rank)

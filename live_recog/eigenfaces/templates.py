@@ -40,7 +40,7 @@ class Templates:
     """(people,) snapshots."""
 
     @classmethod
-    def blank(cls, counts: Array, background: Background) -> "Templates":
+    def blank(cls, counts: Array, background: Background) -> Templates:
         """To be filled in place, since a large gallery has no memory to spare for copies."""
         sizes = {name: len(background.variances[background.parts[name]]) for name in CHANNELS}
         weights = {name: np.zeros((len(counts), k), np.float32) for name, k in sizes.items()}

@@ -3,12 +3,9 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
 
 
-class Broadcast(Generic[Item]):
+class Broadcast[Item]:
     """Each listener has its own queue. One that falls behind loses its oldest items."""
 
     def __init__(self, backlog: int) -> None:
@@ -22,7 +19,7 @@ class Broadcast(Generic[Item]):
                 loop.call_soon_threadsafe(self._put, queue, item)
 
     @contextmanager
-    def listen(self) -> Iterator["asyncio.Queue[Item]"]:
+    def listen(self) -> Iterator[asyncio.Queue[Item]]:
         queue: asyncio.Queue[Item] = asyncio.Queue(self._backlog)
         self._listeners[queue] = asyncio.get_running_loop()
         try:
@@ -31,7 +28,7 @@ class Broadcast(Generic[Item]):
             del self._listeners[queue]
 
     @staticmethod
-    def _put(queue: "asyncio.Queue[Item]", item: Item) -> None:
+    def _put(queue: asyncio.Queue[Item], item: Item) -> None:
         if queue.full():
             queue.get_nowait()
         queue.put_nowait(item)

@@ -33,7 +33,7 @@ class Certificate:
     file: Path
     key_file: Path
 
-    def checked(self) -> "Certificate":
+    def checked(self) -> Certificate:
         try:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(self.file, self.key_file, password="")

@@ -30,7 +30,7 @@ class PersonOut(BaseModel):
     group: str | None
 
     @classmethod
-    def of(cls, person: Person) -> "PersonOut":
+    def of(cls, person: Person) -> PersonOut:
         expires = datetime.fromtimestamp(person.expires).astimezone() if person.expires else None
         return cls(
             id=person.id,

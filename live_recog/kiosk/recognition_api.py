@@ -25,7 +25,7 @@ class CameraHealth(BaseModel):
     size: tuple[int, int] | None
 
     @classmethod
-    def of(cls, station: Station) -> "CameraHealth":
+    def of(cls, station: Station) -> CameraHealth:
         fault, (height, width) = station.fault(), station.shown.result.frame.grey.shape
         return cls(
             status="camera_fault" if fault else "ok",

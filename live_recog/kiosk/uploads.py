@@ -6,7 +6,7 @@ import platform
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import SpooledTemporaryFile
-from typing import TypeVar, cast
+from typing import cast
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -17,8 +17,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from enroll.intake import Upload
 from live_recog.kiosk import limits
 from live_recog.kiosk.refusals import refusal
-
-Done = TypeVar("Done")
 
 _PHOTO_PATHS = ("/api/identify", "/api/people", "/api/roster", "/api/roster/photos")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
@@ -44,7 +42,7 @@ class PhotoWorker:
             ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 7_000_000)
             ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 16_000_000)
 
-    async def run(self, work: Callable[[], Done]) -> Done:
+    async def run[Done](self, work: Callable[[], Done]) -> Done:
         return await asyncio.wrap_future(self._thread.submit(work))
 
 

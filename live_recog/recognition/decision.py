@@ -38,13 +38,13 @@ class Decision:
     def name(self) -> str | None:
         return self.closest if self.reason is Reason.MATCH else None
 
-    def at(self, threshold: float) -> "Decision":
+    def at(self, threshold: float) -> Decision:
         """The same face, held to another threshold."""
         if self.closest is None or self.reason is Reason.RULED_OUT:
             return self
         return decide(self.closest, self.score, threshold, self.otherwise)
 
-    def outscored(self) -> "Decision":
+    def outscored(self) -> Decision:
         return replace(self, reason=Reason.NAME_IN_USE)
 
 

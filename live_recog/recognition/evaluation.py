@@ -76,7 +76,7 @@ def held_out_folds(faces: LabelledFaces) -> Array:
     """(n,) the fold in which each face is tested, or -1 where a person has only one sitting."""
     numbers = sittings(faces)
     testable = np.bincount(faces.people, numbers)[faces.people] > 0
-    return np.where(testable, (numbers + faces.people) % _FOLDS, -1)
+    return np.asarray(np.where(testable, (numbers + faces.people) % _FOLDS, -1))
 
 
 def evaluate(faces: LabelledFaces) -> Evaluation:

@@ -47,7 +47,7 @@ class Votes:
     """Both have the strongest part first."""
 
     @classmethod
-    def on(cls, seen: Observation, name: str, recogniser: Recogniser) -> "Votes":
+    def on(cls, seen: Observation, name: str, recogniser: Recogniser) -> Votes:
         portrait = seen.face.portrait
         votes = recogniser.votes(portrait, name)
         parts = by_part(votes)

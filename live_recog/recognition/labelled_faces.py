@@ -44,7 +44,7 @@ class LabelledFaces:
     unused_files: int = 0
     """Of a folder. One note in `skipped` may stand for several."""
 
-    def subset(self, rows: Array) -> "LabelledFaces":
+    def subset(self, rows: Array) -> LabelledFaces:
         """The faces at these ascending rows, and the people who still have one."""
         kept, people = np.unique(self.people[rows], return_inverse=True)
         names = tuple(self.names[person] for person in kept)
@@ -73,7 +73,7 @@ class LabelledFaces:
         return np.sort(np.lexsort((place // 2, ~np.isin(self.people, first)))[:most])
 
     @classmethod
-    def of_gallery(cls, refitter: Refitter) -> "LabelledFaces":
+    def of_gallery(cls, refitter: Refitter) -> LabelledFaces:
         gallery, model = refitter.gallery, refitter.model
         everyone, codes = gallery_codes(gallery, model)
         people = [person for person in everyone if person.in_use]
@@ -106,7 +106,7 @@ class LabelledFaces:
         refitter: Refitter,
         cropped: bool,
         on_picture: Callable[[], None] = lambda: None,
-    ) -> "LabelledFaces":
+    ) -> LabelledFaces:
         """Read exactly as `enroll --tree` would, with nothing stored."""
         names: list[str] = []
         owners: list[int] = []

@@ -69,7 +69,7 @@ class Model:
             return self.background.distance(codes)
         return codes[..., self.background.parts["classic"].stop - 1] / TYPICAL_PIXEL_ERROR
 
-    def deciding_on(self, features: Features) -> "Model":
+    def deciding_on(self, features: Features) -> Model:
         if features == self.features:
             return self
         return replace(

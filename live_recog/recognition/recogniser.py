@@ -62,7 +62,7 @@ class Recogniser:
         codes: Array,
         strictness: float = DEFAULT_STRICTNESS,
         rejections: Sequence[Rejection] = (),
-    ) -> "Recogniser":
+    ) -> Recogniser:
         """`codes` is grouped by person: `counts[i]` rows belong to `names[i]`."""
         background, sizes = model.background, np.array(counts, int)
         classic = fit_classic([codes], sizes, background) if model.features == "pixels" else None
@@ -72,7 +72,7 @@ class Recogniser:
         )
 
     @classmethod
-    def of_one(cls, model: Model, codes: Array) -> "Recogniser":
+    def of_one(cls, model: Model, codes: Array) -> Recogniser:
         """To ask whether other faces show the person in these."""
         return cls.fit(model, ["this person"], [len(codes)], codes)
 

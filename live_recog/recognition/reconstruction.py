@@ -36,7 +36,7 @@ class Rebuilt:
     contrast: float
 
     @classmethod
-    def of(cls, seen: Observation, basis: Basis, model: Model) -> "Rebuilt":
+    def of(cls, seen: Observation, basis: Basis, model: Model) -> Rebuilt:
         """What texture leaves out as covered is first filled in from the rest."""
         crop = seen.face.portrait.crop()
         if model.features == "texture":

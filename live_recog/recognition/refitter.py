@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,8 +23,6 @@ from live_recog.recognition.recogniser import (
 )
 from live_recog.recognition.stored_fit import batches_of, codes_of, gallery_templates
 
-Read = TypeVar("Read")
-
 _log = logging.getLogger(__name__)
 _POLL_S = 0.5
 
@@ -40,7 +37,7 @@ def gallery_codes(gallery: Gallery, model: Model) -> tuple[list[Person], Array]:
     return retried(read)
 
 
-def retried(read: Callable[[], Read]) -> Read:
+def retried[Read](read: Callable[[], Read]) -> Read:
     """What `read` gives, once no other program removes a snapshot while it runs."""
     while True:
         with suppress(NotEnrolled):

@@ -41,7 +41,7 @@ class Accuracy:
     """By the number of neighbours that vote, how many snapshots are right at each rank."""
 
     @classmethod
-    def of(cls, material: Material) -> "Accuracy":
+    def of(cls, material: Material) -> Accuracy:
         rows, people, folds = material.rows, material.faces.people, held_out_folds(material.faces)
         tests = [folds == fold for fold in np.unique(folds[folds >= 0])]
         bases = [fit_basis(rows[~out], max(_RANKS)) for out in tests]

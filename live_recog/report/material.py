@@ -49,7 +49,7 @@ class Material:
     """The people to plot, ascending."""
 
     @classmethod
-    def of(cls, given: LabelledFaces, chosen_names: Sequence[str] = ()) -> "Material":
+    def of(cls, given: LabelledFaces, chosen_names: Sequence[str] = ()) -> Material:
         # Sittings are found before the cut, which could take the middle out of a chain of copies.
         kept = given.limited(MOST_FACES, _people_named(given, chosen_names))
         faces = replace(given, takes=sittings(given)).subset(kept)

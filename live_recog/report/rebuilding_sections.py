@@ -43,7 +43,7 @@ def rebuilding(material: Material, strangers: Strangers, probes: Sequence[Probe]
         for probe in probes:
             if probe.faces:
                 copies |= material.same_sitting(probe.code)
-        left_out = f"Left out, as from a probe's own sitting: {counted(copies.sum(), 'face')}."
+        left_out = f"Left out, as from a probe's own sitting: {counted(int(copies.sum()), 'face')}."
         bases = bases_of(material, ~copies)
         for probe in probes:
             exhibits += _rebuilt(probe, bases, left_out if copies.any() else "")

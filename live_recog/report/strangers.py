@@ -31,7 +31,7 @@ class Strangers:
     """Of the `known` faces."""
 
     @classmethod
-    def of(cls, material: Material, analyser: FaceAnalyser) -> "Strangers":
+    def of(cls, material: Material, analyser: FaceAnalyser) -> Strangers:
         faces, known = material.faces, np.ones(len(material.rows), bool)
         if len(material.rows) < FEW_FACES or len(faces.names) <= _FEWEST_KEPT:
             found = list(chain(*islice(_stand_ins(material, analyser), _STAND_INS)))

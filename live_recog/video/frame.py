@@ -37,7 +37,7 @@ class Frame:
         notice: str | None = None,
         *,
         captured_at: float | None = None,
-    ) -> "Frame":
+    ) -> Frame:
         """From a BGR or grey uint8 picture."""
         try:
             grey = grey_pixels(picture)
@@ -56,7 +56,7 @@ class Frame:
     @classmethod
     def blank(
         cls, index: int, time_s: float, notice: str, shape: tuple[int, ...] = (480, 640)
-    ) -> "Frame":
+    ) -> Frame:
         return cls.of(index, time_s, np.zeros(shape, np.uint8), notice)
 
 

@@ -24,7 +24,7 @@ _CATCH_UP_S = 0.2
 _POLL_S = 0.05  # how soon a waiting thread notices that the recording was closed
 _log = logging.getLogger(__name__)
 
-Pictures = Generator[Array | Timed, None, None]
+Pictures = Generator[Array | Timed]
 """Those with no time of their own come at the frame rate."""
 
 
@@ -38,7 +38,7 @@ class Recording:
         self._stop = threading.Event()
         self._decoder: threading.Thread | None = None
 
-    def timed(self) -> Generator[Timed, None, None]:
+    def timed(self) -> Generator[Timed]:
         with closing(self.pictures()) as pictures:
             for index, picture in enumerate(pictures):
                 yield picture if isinstance(picture, Timed) else Timed(picture, index / self.fps)
@@ -68,7 +68,7 @@ class Recording:
         if self._decoder:
             self._decoder.join()
 
-    def _decode(self, ready: "queue.Queue[Frame | Exception | None]") -> None:
+    def _decode(self, ready: queue.Queue[Frame | Exception | None]) -> None:
         def deliver(item: Frame | Exception | None) -> bool:
             while not self._stop.is_set():
                 with suppress(queue.Full):

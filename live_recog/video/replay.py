@@ -33,7 +33,7 @@ class _Replay:
         time.sleep(max(self._due - now, 0))
         return True, picture
 
-    def _one_round(self) -> Generator[Timed, None, None]:
+    def _one_round(self) -> Generator[Timed]:
         with suppress(DamagedVideo):  # a camera drops frames too
             yield from self._recording.timed()
 

@@ -31,7 +31,7 @@ def as_shown(url: str) -> str:
     return without_secrets(url.replace(" ", "%20"))
 
 
-def connect(url: str, colour: bool = True) -> "Stream":
+def connect(url: str, colour: bool = True) -> Stream:
     """Raises `Unreachable` if the camera may only be down."""
     scheme, shown = url.partition("://")[0].lower(), as_shown(url)
     if scheme not in _PORTS:

@@ -196,7 +196,7 @@ class Controls:
         return f"This face will not be called {face.name} again."
 
     def _store(self, change: Callable[[], str]) -> None:
-        def report(done: "Future[str]") -> None:
+        def report(done: Future[str]) -> None:
             try:
                 self._say(done.result())
             except LiveRecogError as error:

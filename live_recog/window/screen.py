@@ -47,7 +47,7 @@ class Screen:
         except cv2.error:
             raise LiveRecogError(
                 "An OpenCV wheel with no windows has replaced ours. Uninstall every opencv-* "
-                'package, then run: pip install "opencv-python>=4.12,<5"'
+                'package, then run: pip install "opencv-python<5"'
             ) from None
         self._points: list[tuple[complex, bool]] = []
         cv2.setMouseCallback(TITLE, self._on_mouse)
