@@ -27,16 +27,13 @@ class EightBit:
     def __init__(self, matrix: Array) -> None:
         chunks = np.array_split(matrix, matrix.size // _CHUNK_VALUES + 1)
         values, scales = map(np.concatenate, zip(*map(eight_bit_rows, chunks), strict=True))
-        self._packed = numkong.dots_pack(np.ascontiguousarray(values), dtype="int8")
-        self._matrix, self._scale = matrix, scales[:, 0]
-
-    def __reduce__(self) -> tuple[type, tuple[Array]]:
-        return EightBit, (self._matrix,)
+        self._values, self._scale = np.ascontiguousarray(values), scales[:, 0]
 
     def products(self, rows: Array) -> Array:
         """`rows @ matrix.T`, for (n, d) rows. They go in as two bytes a value, so lose little."""
         high, scale = eight_bit_rows(rows)
         low = np.rint((rows / scale - high) * (2 * _MOST)).astype(np.int8)
-        sums = numkong.dots_packed(np.ascontiguousarray(np.concatenate([high, low])), self._packed)
-        of_high, of_low = np.asarray(sums, np.float32).reshape(2, len(rows), -1)
-        return np.asarray((of_high + of_low / (2 * _MOST)) * scale * self._scale)
+        both = np.ascontiguousarray(np.concatenate([high, low]))
+        sums = np.asarray(numkong.cdist(self._values, both, metric="dot"), np.float32)
+        of_high, of_low = sums.T.reshape(2, len(rows), -1)
+        return np.ascontiguousarray((of_high + of_low / (2 * _MOST)) * scale * self._scale)

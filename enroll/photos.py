@@ -24,8 +24,9 @@ MAX_DEPTH = 50
 
 # Named one by one, because some of Pillow's other readers start outside programs.
 # Each has the most memory that reading one pixel of it was measured to take, in bytes.
-_FORMATS = {"JPEG": 2, "PNG": 5, "HEIF": 10, "AVIF": 20, "WEBP": 17, "GIF": 5, "PPM": 9, "TIFF": 13}
-_FORMATS |= {"BMP": 5, "JPEG2000": 26}
+# Pillow loads all of its readers on coming to one of the second row.
+_FORMATS = {"JPEG": 2, "PNG": 5, "GIF": 5, "PPM": 9, "BMP": 5, "HEIF": 10}
+_FORMATS |= {"AVIF": 20, "WEBP": 17, "TIFF": 13, "JPEG2000": 26}
 _STRIP_PIXELS = 2_000_000
 _LITTER_NAMES = {"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "@eadir", "icon\r"}
 _NOTE_NAMES = {"readme", "notes", "license", "licence"}

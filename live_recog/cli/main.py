@@ -1,5 +1,6 @@
 """The commands, and the one place where errors become a line and an exit code."""
 
+import gc
 import io
 import logging
 import os
@@ -74,7 +75,9 @@ def main() -> NoReturn:
     logging.getLogger("live_recog").addHandler(SayHandler())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
-    sys.exit(_run(arguments))
+    status = _run(arguments)
+    gc.freeze()  # spares the exit a last search for garbage, which takes a tenth of a second
+    sys.exit(status)
 
 
 def _run(arguments: list[str]) -> int:

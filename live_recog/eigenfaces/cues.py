@@ -5,7 +5,7 @@ as the right person does on another day. So the cues also say how alike the cond
 both pictures are, and what the gallery is like. `calibration.py` weighs them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from live_recog.eigenfaces.templates import Templates
 
 LIKENESSES = ("pixels", "detail", "shape", "conditions", "room")
 """Parts of a code whose cosine with a person's mean is a cue."""
+_COMPARED = (*LIKENESSES, "cover")  # they follow each other in a code
 
 RUNNER_UP, LOG_SNAPSHOTS, LOG_PEOPLE = 3, -2, -1
 """Where these are among the cues, in the classic method too."""
@@ -68,6 +69,7 @@ def closest_first(
 class Comparer:
     templates: Templates
     background: Background
+    _means: dict[int, Array] = field(default_factory=dict, init=False)
 
     def compare(self, codes: Array, most: int = 1, ruled_out: Array | None = None) -> Comparison:
         """People marked in `ruled_out`, (n, people), come last and are nobody's runner-up."""
@@ -87,11 +89,16 @@ class Comparer:
         order, runner_up = closest_first(np.asarray(closeness), most, out, _RUNNER_UP_NOISE)
         people, faces = candidates[order], np.arange(len(codes))[:, None]
         cues = [*(score[faces, order] for score in scores.values()), runner_up]
-        for name, means in self._directions.items():
-            cues.append(np.matvec(means[people], codes[:, parts[name]]))
-        cues.append(np.matvec(self._covers[people], codes[:, parts["cover"]]))  # covered in both
-        traits = codes[:, None, -len(TRAITS) :].repeat(people.shape[1], axis=1)
-        columns = [np.array(cues).transpose(1, 2, 0), traits, self._of_people[people]]
+        means = np.array([[self._mean_of(person) for person in few] for few in people.tolist()])
+        compared = slice(parts[_COMPARED[0]].start, parts[_COMPARED[-1]].stop)
+        starts = [parts[name].start - compared.start for name in _COMPARED]
+        directions, of_people = np.split(means, [compared.stop - compared.start], axis=2)
+        columns = [
+            np.array(cues).transpose(1, 2, 0),
+            np.add.reduceat(directions * codes[:, None, compared], starts, axis=2),
+            codes[:, None, -len(TRAITS) :].repeat(people.shape[1], axis=1),
+            of_people,
+        ]
         return Comparison(people, np.concatenate(columns, 2, dtype=np.float32), _RUNNER_UP_NOISE)
 
     def _likeliest(self, codes: Array) -> Array:
@@ -105,26 +112,22 @@ class Comparer:
     def _lead(self) -> EightBit:
         return EightBit(self.templates.weights[_LEAD])
 
-    @cached_property
-    def _directions(self) -> dict[str, Array]:
-        return {name: unit(self._means(name)) for name in LIKENESSES}
+    def _mean_of(self, person: int) -> Array:
+        """Their `_COMPARED` parts, then the cues that do not depend on the face.
 
-    @cached_property
-    def _covers(self) -> Array:
-        return self._means("cover")
-
-    @cached_property
-    def _of_people(self) -> Array:
-        """(people, cues) that do not depend on the face."""
-        counts = self.templates.counts
-        return np.column_stack(
-            [
-                *map(self._means, TRAITS),
-                *(np.linalg.norm(self._means(name), axis=1) for name in _SAMENESSES),
-                np.log(counts),
-                np.full(len(counts), np.log(len(counts))),
-            ]
-        )
-
-    def _means(self, part: str) -> Array:
-        return self.templates.means[:, self.background.parts[part]].astype(np.float32)
+        It is worked out at first use, since most people in a large gallery are never the closest.
+        """
+        if person not in self._means:
+            mean, parts = self.templates.means[person].astype(np.float32), self.background.parts
+            counts = self.templates.counts
+            self._means[person] = np.concatenate(
+                [
+                    *(unit(mean[parts[name]]) for name in LIKENESSES),
+                    mean[parts["cover"]],
+                    mean[-len(TRAITS) :],
+                    [np.linalg.norm(mean[parts[name]]) for name in _SAMENESSES],
+                    np.log([counts[person], len(counts)]),
+                ],
+                dtype=np.float32,
+            )
+        return self._means[person]
