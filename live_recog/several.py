@@ -6,10 +6,10 @@ A thread for each would be slower: labelling is many small steps, and Python run
 import heapq
 import logging
 import math
-import queue
 import threading
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 
 from cascades.errors import LiveRecogError
 from live_recog.pipeline import Pipeline
@@ -17,6 +17,10 @@ from live_recog.results import FrameResult
 from live_recog.video.frame import Frame, Source
 
 _log = logging.getLogger(__name__)
+
+# Frames that a live camera may have waiting, so that a burst of work loses none. At 15 frames a
+# second, they are a quarter of a second's worth.
+_BACKLOG = 4
 
 _Item = tuple[Pipeline, Frame | Exception | None]
 """A camera's next frame, its failure, or None at its end."""
@@ -30,8 +34,8 @@ def play_together(cameras: Sequence[tuple[Pipeline, Source]]) -> Generator[Frame
     failed = []
     with ExitStack() as stack:
         feeds = [_items(stack.enter_context(pipeline), source) for pipeline, source in cameras]
-        is_live = any(source.live for _, source in cameras)
-        merged = _as_they_come(feeds) if is_live else _in_order_of_time(feeds)
+        live = [source.live for _, source in cameras]
+        merged = _as_they_come(feeds, live) if any(live) else _in_order_of_time(feeds)
         for pipeline, item in stack.enter_context(closing(merged)):
             if isinstance(item, Frame):
                 yield pipeline.feed(item)
@@ -66,36 +70,43 @@ def _in_order_of_time(feeds: Sequence[Iterator[_Item]]) -> Generator[_Item]:
     yield from heapq.merge(*feeds, key=time_s)
 
 
-def _as_they_come(feeds: Sequence[Generator[_Item]]) -> Generator[_Item]:
-    """A camera's next frame is taken only when its last is done, so that none grows stale."""
-    ready, stop = queue.SimpleQueue[tuple[_Item, threading.Event]](), threading.Event()
-    turns = [threading.Event() for _ in feeds]
+def _as_they_come(feeds: Sequence[Generator[_Item]], live: Sequence[bool]) -> Generator[_Item]:
+    """The cameras take turns. A live one that falls behind loses its oldest frames, and a
+    recording waits.
+    """
+    changed, stop = threading.Condition(), threading.Event()
+    backlogs = [deque[_Item](maxlen=_BACKLOG) for _ in feeds]
 
-    def run(feed: Generator[_Item], done: threading.Event) -> None:
+    def run(feed: Generator[_Item], backlog: deque[_Item], is_live: bool) -> None:
         with closing(feed):
             for item in feed:
-                done.clear()
-                if stop.is_set():
-                    return
-                ready.put((item, done))
-                done.wait()
+                with changed:
+                    changed.wait_for(lambda: is_live or not backlog or stop.is_set())
+                    if stop.is_set():
+                        return
+                    backlog.append(item)
+                    changed.notify_all()
 
     threads = [
-        threading.Thread(target=run, args=pair, daemon=True)
-        for pair in zip(feeds, turns, strict=True)
+        threading.Thread(target=run, args=each, daemon=True)
+        for each in zip(feeds, backlogs, live, strict=True)
     ]
     for thread in threads:
         thread.start()
     try:
         playing = len(feeds)
         while playing:
-            with suppress(queue.Empty):  # a time-out lets Ctrl-C through on Windows
-                item, done = ready.get(timeout=0.2)
+            with changed:
+                changed.wait_for(lambda: any(backlogs), 0.2)  # a time-out lets Ctrl-C in on Windows
+            for backlog in filter(None, backlogs):
+                with changed:
+                    item = backlog.popleft()
+                    changed.notify_all()
                 playing -= item[1] is None
                 yield item
-                done.set()
     finally:
         stop.set()
-        for thread, done in zip(threads, turns, strict=True):
-            done.set()
+        with changed:
+            changed.notify_all()
+        for thread in threads:
             thread.join()

@@ -1,8 +1,8 @@
 """When and where to run the detector, which costs as much as following thirty faces.
 
 A routine search covers only what has changed, runs on another thread, and is collected a fixed
-time later, so a recording gives the same result on every run. After a cut, or when a face has been
-lost, the search is immediate. With nobody to follow there is time to be thorough.
+time later, so a recording gives the same result on every run. When a face has been lost, or a cut
+comes with nobody in view, the search is immediate. With nobody to follow, it is also thorough.
 """
 
 import math
@@ -34,7 +34,7 @@ _CUT_SHARE = 0.2  # of the cells, from one frame to the next
 # Most change is a followed person's own hands and body, within this many face widths of them.
 # Anyone who appears there is in front of them, so has a face of at least this share of theirs.
 _REACH, _IN_FRONT = 2.5, 0.8
-_BODY_EVERY_S = 3 * _EVERY_S
+_BODY_EVERY_S = 3 * _EVERY_S  # the least time between two searches there
 
 
 class _Region(NamedTuple):

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from enroll.visits import list_visits
 from live_recog import Listener
 from live_recog.overlay.tiles import Tiles
 from live_recog.several import play_together
+from live_recog.video.frame import Frame
 from tests.support import (
     COMMAND,
     assert_one_line,
@@ -140,6 +142,29 @@ def test_tiles_put_each_face_where_its_camera_is_shown(cast):
     found = {face.name: face.box for face in cast.identify(viewer.last.frame.bgr)}
     for face in viewer.last.faces:
         assert face.box == pytest.approx(found[face.name], abs=8)
+
+
+def test_a_live_camera_that_falls_behind_loses_its_oldest_frames_and_a_recording_none(cast):
+    first_is_shown, all_are_sent = threading.Event(), threading.Event()
+
+    class Burst:
+        live = True
+
+        def __iter__(self):
+            for index in range(20):
+                yield Frame.of(index, index / 15, room())
+                first_is_shown.wait(20)
+            all_are_sent.set()
+
+    cameras = [(cast.tracker("live"), Burst()), (cast.tracker("file"), recording([room()] * 20))]
+    shown = {"live": [], "file": []}
+    for result in play_together(cameras):
+        shown[result.camera].append(result.frame.index)
+        if result.camera == "live":
+            first_is_shown.set()
+            assert all_are_sent.wait(20)
+    assert shown["live"] in ([0, 16, 17, 18, 19], [0, 17, 18, 19])  # its end takes one place
+    assert shown["file"] == list(range(20))
 
 
 def test_a_dark_photo_in_a_slideshow_does_not_get_the_last_ones_name(cast):

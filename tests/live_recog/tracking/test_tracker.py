@@ -87,6 +87,23 @@ def test_a_newcomer_is_boxed_and_named_promptly(cast, lead):
     assert sorted(names(results[lead + 15].faces)) == ["Ada", "Ben"]
 
 
+@pytest.mark.parametrize("lead", range(20, 36, 3))
+@pytest.mark.parametrize(("waving", "most_frames"), [(False, 8), (True, 19)])
+def test_a_newcomer_in_front_of_someones_body_is_boxed(cast, lead, waving, most_frames):
+    hand = np.full((70, 70), 230, np.uint8)
+    frames = [
+        room(
+            ("Ada", 250, 20),
+            *[(hand, 130 + 9 * (n % 12), 250)] * waving,
+            *[("Ben", 330, 260)] * (n >= lead),
+            seed=n,
+        )
+        for n in range(lead + most_frames)
+    ]
+    *_, last = cast.watch(recording(frames))
+    assert len([face for face in last.faces if face.label is not Label.NOT_FACE]) == 2
+
+
 def scoring(cast, margin):
     """A stranger's code, blended with Ben's until it scores this much above the threshold."""
     recogniser = cast.refitter.fresh()
