@@ -4,6 +4,7 @@ The usual desk has 60 people with ten snapshots each, who have each come on 100 
 videos have ten times the pixels at the large one. Commands are timed with their start-up.
 """
 
+import json
 import os
 import statistics
 import subprocess
@@ -14,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import date, timedelta
 from functools import partial
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,7 @@ import httpx
 
 from benchmarks import clips
 from benchmarks.scale import extra_people
+from benchmarks.servers import free_port
 from benchmarks.speed import COMMAND
 from benchmarks.tally import data_folder
 from live_recog import Session, compare, draw_labels
@@ -104,11 +106,14 @@ def python_calls(desk: Desk) -> Calls:
 
 
 def http_calls(desk: Desk) -> Calls:
-    command = [*COMMAND, "kiosk", "--source", "browser", "--port", "0", "--no-browser"]
+    port = free_port()
+    command = [*COMMAND, "kiosk", "--source", "browser", "--port", str(port), "--no-browser"]
     command += ["--record-visits", "--gallery", desk.session.gallery.path]
+    command += ["--public-url", "https://desk.example"]  # so that tablets can be paired
     settings = os.environ | {"LIVE_RECOG_TOKEN": _TOKEN}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as kiosk:
-        address, token = kiosk.stdout.readline().split()[-1], {"Authorization": f"Bearer {_TOKEN}"}
+        kiosk.stdout.readline()
+        address, token = f"http://127.0.0.1:{port}/", {"Authorization": f"Bearer {_TOKEN}"}
         api = httpx.Client(base_url=f"{address}api", headers=token, timeout=120)
 
         def call(method: str, path: str, **options: object) -> Callable[[], object]:
@@ -124,10 +129,30 @@ def http_calls(desk: Desk) -> Calls:
             face = api.get("desk").json()["faces"][0]["id"]
             call("POST", "corrections", json={"face": face, "name": desk.someone()})()
 
-        jpeg = cv2.imencode(".jpg", cv2.resize(desk.frames[0], (640, 480)))[1].tobytes()
+        def claim(name: str) -> int:
+            """Stands before the camera for a capture, and says that they are on the list."""
+            ask, asked = (
+                {"want": "capture", "name": name, "purpose": "claim", "consent": True},
+                False,
+            )
+            for each in islice(cycle(jpegs + jpegs[::-1]), 1000):
+                packet = api.post(frame, content=each).content
+                state = json.loads(packet[4 : 4 + int.from_bytes(packet[:4])])
+                if asked and state["enrolment"]["state"] == "claimed":
+                    return api.get("desk").json()["claims"][0]["id"]
+                if not asked and state["alive"]:
+                    ask["visitor"], asked = state["visitor"], True
+                    call("POST", "screen/ask?screen=a-screen", json=ask)()
+                time.sleep(1 / 30)
+            raise TimeoutError("the capture did not end")
+
+        jpegs = [cv2.imencode(".jpg", cv2.resize(f, (640, 480)))[1].tobytes() for f in desk.frames]
         photo, frame = ("a.jpg", desk.photo.read_bytes()), "screen/frame?screen=a-screen"
         try:
-            yield "a frame, with its explanation", call("POST", f"{frame}&insight=1", content=jpeg)
+            yield (
+                "a frame, with its explanation",
+                call("POST", f"{frame}&insight=1", content=jpegs[0]),
+            )
             yield "GET desk", call("GET", "desk")
             yield "POST corrections", correct
             yield "GET attendance", call("GET", "attendance")
@@ -140,14 +165,18 @@ def http_calls(desk: Desk) -> Calls:
             yield "POST roster", call("POST", "roster", files=sheet)
             form = {"data": {"names": "Guest 1"}, "files": {"photos": photo}}
             yield "POST roster/photos", call("POST", "roster/photos", **form)
+            yield "POST pairings", call("POST", "pairings", json={"camera": "Door"})
+            claimed = f"claims/{claim('Gest 2')}"
+            yield "GET a claim's picture", call("GET", claimed)
+            yield "POST confirm, once", call("POST", f"{claimed}/confirm", json={"name": "Guest 2"})
         finally:
             kiosk.terminate()
 
 
-def median_s(call: Callable[[], object]) -> float:
-    """Of three runs, or of one that is slow."""
+def median_s(call: Callable[[], object], runs: int) -> float:
+    """Of several runs, or of one that is slow."""
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 3:
+    while len(times) < runs and sum(times) < 3:
         began = time.perf_counter()
         call()
         times.append(time.perf_counter() - began)
@@ -162,7 +191,8 @@ def main() -> None:
             desk = Desk(data, Path(scratch), times)
             for calls in (commands, http_calls, python_calls):
                 for title, call in calls(desk):
-                    seconds[f"{calls.__name__}: {title}"].append(median_s(call))
+                    runs = 1 if title.endswith("once") else 3
+                    seconds[f"{calls.__name__}: {title}"].append(median_s(call, runs))
     for title, (usual, large) in seconds.items():
         print(f"{title:52}{usual:8.3f} s{large:8.3f} s")
 
