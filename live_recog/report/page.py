@@ -26,8 +26,8 @@ def render_page(
     plotted_names: Sequence[str] = (),
     probes_left_out: int = 0,
 ) -> str:
+    material = Material.of(faces, plotted_names)  # alone, so with every core
     with one_blas_thread(), ThreadPoolExecutor(1) as pool:
-        material = Material.of(faces, plotted_names)
         pairs = map_sections.component_pairs(material, components)
         # The longest calculation runs beside the drawing, which must stay on one thread.
         accuracy = pool.submit(Accuracy.of, material)
