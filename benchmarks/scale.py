@@ -57,6 +57,15 @@ def first_frame_s(video: Path, gallery: Path) -> float:
     return elapsed
 
 
+def adding_while_running_s(session: Session, photos: Path) -> float:
+    """As in a kiosk: from ten photos to a recogniser that knows them, with no start-up."""
+    session.refitter.fresh()
+    began = time.perf_counter()
+    session.enroll("newer", photos)
+    session.refitter.fresh()
+    return time.perf_counter() - began
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -82,12 +91,15 @@ def main() -> None:
                 1
             ]
             add_s, add_mb = time_and_memory("enroll", "new", data / "orl/s1", "--gallery", gallery)
+            running_s = adding_while_running_s(session, data / "orl/s2")
             session.forget("new")
+            session.forget("newer")
             refit_s = first_frame_s(video, gallery)
             print(
                 f"{size} people: {rate:.0f} frames a second, "
                 f"{sum(map(bool, names)) / len(names):.0%} named; "
-                f"first frame {start_s:.2f} s; adding one {add_s:.2f} s; "
+                f"first frame {start_s:.2f} s; adding one {add_s:.2f} s, "
+                f"or {running_s:.2f} s in a running program; "
                 f"first frame after forgetting them {refit_s:.1f} s; "
                 f"{max(run_mb, add_mb):.0f} MB; "
                 f"{misnamed} of {len(strangers)} strangers named",
