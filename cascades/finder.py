@@ -28,7 +28,7 @@ _SIDE_ON = np.array([0, 0, 0.3, 0, 0])  # marks a face that cannot be aligned as
 _QUICK_SIZE, _LAST_SIZE = 1.3, 0.6
 _RARE_FACES_ACROSS = 40  # in a large picture, the later searches go no finer
 _TURNED_FACE_PX = 48  # a large picture is shrunk before it is turned
-_BESIDE = 0.6  # of the largest face's width: the smallest that a further search is for
+_LEANING_BESIDE = 0.6  # of the largest face's width: the same, for a leaning face beside it
 # How crops are usually framed (brows to chin, a detector's box, the whole head): the face's width
 # in picture widths, and how far its centre is below the middle in picture heights.
 _FRAMINGS = ((1.4, -0.08), (1.0, 0.05), (0.75, 0.0))
@@ -45,19 +45,16 @@ class FaceFinder:
     def find(self, grey: Array, thorough: bool = False) -> list[Face]:
         """Every candidate in a still picture, largest first.
 
-        A quick upright search is enough when it finds one sure face. If `thorough`, a full one
-        still follows, for any face of nearly that size. Leaning faces are searched for next. With
-        still no good face, the picture is tried the other ways up, and then for small faces and
-        profiles.
+        A quick upright search is enough when it finds one sure face, unless `thorough`. Leaning
+        faces are searched for next. With still no good face, the picture is tried the other ways
+        up, and then for small faces and profiles.
         """
         usual, detect, tilts = min_face_px(grey.shape), self.detector.detect, self.detector.tilts
-        faces = self.settle(grey, detect(grey, _QUICK_SIZE * usual, quick=True))
+        faces = [] if thorough else self.settle(grey, detect(grey, _QUICK_SIZE * usual, quick=True))
         if len(_sure(faces)) != 1:
             faces = self.settle(grey, detect(grey, usual), faces)
-        elif thorough:
-            faces = self.settle(grey, detect(grey, _smallest_beside(faces, usual)), faces)
         coarse = max(usual, max(grey.shape) / _RARE_FACES_ACROSS)
-        smallest = _smallest_beside(faces, coarse)
+        smallest = max([coarse, *(_LEANING_BESIDE * face.pose.width for face in _sure(faces))])
         for tilt in tilts:
             faces = self.settle(grey, detect(grey, smallest, tilt, bool(_sure(faces))), faces)
         if not any(face.fit > _CLEAR_FIT for face in faces):
@@ -140,10 +137,6 @@ def is_part_of(face: Face, others: Sequence[Pose], sure: Sequence[Pose]) -> bool
 
 def _sure(faces: list[Face]) -> list[Face]:
     return [face for face in faces if face.fit > SURE_FIT]
-
-
-def _smallest_beside(faces: list[Face], least_px: float) -> float:
-    return max([least_px, *(_BESIDE * face.pose.width for face in _sure(faces))])
 
 
 def _best_of_overlapping(faces: list[Face]) -> list[Face]:
