@@ -4,7 +4,7 @@ from annotationlib import Format
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from enum import StrEnum
-from inspect import Signature, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -105,19 +105,17 @@ def open_session(
     )
 
 
+def _parameters(function: Callable[..., object]) -> list[Parameter]:
+    """Some annotations name classes that are not imported yet, so that `--help` is quick."""
+    return list(signature(function, annotation_format=Format.FORWARDREF).parameters.values())
+
+
 def with_session(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command the options of `open_session`, and their session as its first argument."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        shared = [
-            each
-            for each in signature(
-                open_session, annotation_format=Format.FORWARDREF
-            ).parameters.values()
-            if each.name not in left_out
-        ]
-        own = signature(command, annotation_format=Format.FORWARDREF).parameters.values()
-        parameters = [*list(own)[1:], *shared]
+        shared = [each for each in _parameters(open_session) if each.name not in left_out]
+        parameters = [*_parameters(command)[1:], *shared]
 
         def opened(**given: Any) -> None:
             command(open_session(**{each.name: given.pop(each.name) for each in shared}), **given)

@@ -108,7 +108,7 @@ class Search:
 
     def _regions(self, grey: Array, time_s: float, followed: Sequence[Pose]) -> list[_Region]:
         """What has changed since it was last searched, in pixels. It then counts as searched."""
-        cells, bodies_are_due = self._cells(grey), self._urgent or time_s >= self._next_body_s
+        cells, bodies_are_due = self._cells(grey), self._suspects or time_s >= self._next_body_s
         changed = _changed(cells, self._searched)
         for poses, value, scale in ((self._suspects, 1, 1.3), (followed, 0, 1.0)):
             for pose in poses:

@@ -1,6 +1,7 @@
 import itertools
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -8,12 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cascades.pose import Pose
 from live_recog import Label, open_gallery, visit_events
 from live_recog.demo.scene import CAST, scene
 from live_recog.pipeline import Pipeline
 from live_recog.tracking.evidence import HOLD, Evidence
+from live_recog.tracking.search import Search
 from live_recog.video.recorded import Recording
 from live_recog.video.replay import as_camera
+from live_recog.video.settings import Scene
 from tests.support import SUBJECTS, eventually, grey_of, names, photo_of, recording, room, standing
 
 
@@ -102,6 +106,21 @@ def test_a_newcomer_in_front_of_someones_body_is_boxed(cast, lead, waving, most_
     ]
     *_, last = cast.watch(recording(frames))
     assert len([face for face in last.faces if face.label is not Label.NOT_FACE]) == 2
+
+
+def test_a_recheck_is_not_put_off_with_the_body_that_it_is_in_front_of():
+    detector = Mock(tilts=(), detect=Mock(return_value=[]))
+    at_once = Mock(submit=lambda work, *arguments: Mock(result=Mock(return_value=work(*arguments))))
+    search, followed = Search(detector, at_once, (480, 640), Scene()), [Pose(320 + 100j, 80)]
+    searches = []
+    for step in range(4):
+        grey = np.full((480, 640), 100, np.uint8)
+        grey[250:330, 280:360] = 40 + 160 * (step % 2)
+        if step == 3:
+            search.recheck(Pose(320 + 290j, 70))
+        search.candidates(grey, 0.17 * step, followed)
+        searches.append(detector.detect.call_count)
+    assert searches == [1, 2, 2, 3]
 
 
 def scoring(cast, margin):
