@@ -33,6 +33,7 @@ _OCTAVE_STEP = 2 ** (1 / 3)
 _PADDING = 0.12  # of the shorter side, so that a face which fills the picture is found
 _TILT = math.radians(32)  # the cascade itself copes with about half of this
 _ENOUGH_SPREAD, _NOISE_SPREAD = 35.0, 4.0  # of grey levels
+_LARGE_PIXELS = 1_000_000  # a search takes about 45 bytes for each
 _LIFT_SHADOWS = (255 * np.sqrt(np.arange(256) / 255)).astype(np.uint8)
 
 _Hit = tuple[complex, float]
@@ -54,9 +55,12 @@ class HaarDetector:
         self._per_thread = threading.local()
 
     def _cascade(
-        self, name: str = "frontalface_alt2", stages: int | None = _STAGES
+        self, picture: Array, name: str = "frontalface_alt2", stages: int | None = _STAGES
     ) -> cv2.CascadeClassifier:
-        cascades: dict[str, cv2.CascadeClassifier] = vars(self._per_thread)
+        """A cascade never frees its working memory, so a large picture gets one of its own."""
+        cascades: dict[str, cv2.CascadeClassifier] = (
+            vars(self._per_thread) if picture.size < _LARGE_PIXELS else {}
+        )
         if name not in cascades:
             flags = cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
             storage = cv2.FileStorage(_weights(name, stages), flags)
@@ -82,7 +86,7 @@ class HaarDetector:
         hits = (
             self._quick_hits(small)
             if quick
-            else self._cascade().detectMultiScale(small, _SCALE_STEP, 0)
+            else self._cascade(small).detectMultiScale(small, _SCALE_STEP, 0)
         )
         # Sorted, because OpenCV's threads finish in any order and results must repeat.
         for x, y, side, _ in sorted(tuple(map(int, hit)) for hit in hits):
@@ -100,7 +104,8 @@ class HaarDetector:
 
     def profiles(self, grey: Array, min_face_px: float) -> list[Detection]:
         scale, found = min(_WINDOW_PX / min_face_px, 1.0), []
-        small, cascade = _with_contrast(shrink(grey, scale)), self._cascade("profileface", None)
+        small = _with_contrast(shrink(grey, scale))
+        cascade = self._cascade(small, "profileface", None)
         for mirrored in (False, True):  # it knows only heads that face left
             picture = cv2.flip(small, 1) if mirrored else small
             hits = cascade.detectMultiScale(picture, _PROFILE_STEP, _PROFILE_NEIGHBOURS)
@@ -114,9 +119,9 @@ class HaarDetector:
 
     def _quick_hits(self, picture: Array) -> Iterator[Array]:
         """One octave at a time. Above twice its window, OpenCV tries four times as many places."""
-        largest, scale = (2 * _WINDOW_PX - 4,) * 2, 1
+        cascade, largest, scale = self._cascade(picture), (2 * _WINDOW_PX - 4,) * 2, 1
         while min(picture.shape) >= _WINDOW_PX:
-            for hit in self._cascade().detectMultiScale(picture, _OCTAVE_STEP, 0, maxSize=largest):
+            for hit in cascade.detectMultiScale(picture, _OCTAVE_STEP, 0, maxSize=largest):
                 yield np.asarray(hit) * scale
             picture, scale = shrink(picture, 0.5), 2 * scale
 

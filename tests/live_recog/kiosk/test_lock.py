@@ -142,3 +142,4 @@ def test_memory_stays_under_a_gigabyte_whatever_is_uploaded(cast, start_kiosk):
     assert [answer.status_code for answer in answers] == [200] * 4 + [400] * 3
     status = Path(f"/proc/{kiosk.process.pid}/status").read_text()
     assert int(status.partition("VmHWM:")[2].split()[0]) * 1024 < 10**9
+    assert int(status.partition("VmRSS:")[2].split()[0]) * 1024 < 330_000_000  # given back
