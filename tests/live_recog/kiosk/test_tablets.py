@@ -32,8 +32,9 @@ def test_a_tablet_is_paired_by_a_link_that_works_once(cast, start_kiosk, open_pa
     shown = cv2.imdecode(
         np.frombuffer(desk.locator("#qr").screenshot(), np.uint8), cv2.IMREAD_COLOR
     )
-    link = cv2.QRCodeDetector().detectAndDecode(shown)[0]
-    assert link == desk.text_content("#pair-link")
+    link = desk.text_content("#pair-link")
+    readers = cv2.QRCodeDetector(), cv2.QRCodeDetectorAruco()  # one alone misses a rare code
+    assert link in {reader.detectAndDecode(shown)[0] for reader in readers}
     tablet = allow(open_page(link, 800, 1280))
     sees(tablet, "#home", "Hello, Ben!")
     sees(open_page(link), "body", "This screen is not set up")
